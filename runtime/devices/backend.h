@@ -1,0 +1,58 @@
+/* backend.h: what each kind of device provides. Failures go through `fail`. */
+#ifndef OKLC_RUNTIME_DEVICES_BACKEND_H
+#define OKLC_RUNTIME_DEVICES_BACKEND_H
+#include "oklc.h"
+#include "plan/follow.h"
+#include "support/unit.h"
+
+/* Sets this thread's message and gives `status` back. */
+PRINTF_LIKE(2) oklc_status fail(oklc_status status, const char *format, ...);
+
+/* Each backend has its own struct behind the `void *` of a device, of loaded code, an event or a graph. */
+typedef struct Backend {
+    const char *kind;
+    Target target;
+    /* `variant` is what follows the colon in the device's name, or "". The strings live as long as the state. */
+    oklc_status (*open)(const char *variant, void **state, const char **description, const char **architecture);
+    void (*close)(void *state);
+    oklc_status (*wait)(void *state);
+
+    oklc_status (*alloc)(void *state, size_t bytes, bool is_pinned, void **memory);
+    void (*free)(void *state, void *memory, bool is_pinned);
+    oklc_status (*copy)(void *state, oklc_stream stream, oklc_pitched to, oklc_pitched from, size_t row_bytes, size_t rows, size_t planes);
+    oklc_status (*fill)(void *state, oklc_stream stream, void *to, unsigned char byte, size_t bytes);
+
+    oklc_status (*stream_create)(void *state, oklc_stream *stream);
+    oklc_status (*stream_wait)(void *state, oklc_stream stream);
+    oklc_status (*stream_wait_for_event)(void *state, oklc_stream stream, void *event);
+    void (*stream_free)(void *state, oklc_stream stream);
+    oklc_status (*event_create)(void *state, void **event);
+    oklc_status (*event_record)(void *state, void *event, oklc_stream stream);
+    oklc_status (*event_elapsed)(void *state, void *start, void *end, double *microseconds);
+    void (*event_free)(void *state, void *event);
+
+    /* The module outlives the code. */
+    oklc_status (*load)(void *state, const Module *module, const ModuleKernel *kernel, void **code);
+    void (*unload)(void *state, void *code);
+    /* Appends any scratch to the arguments itself. */
+    oklc_status (*launch)(void *state, void *code, oklc_stream stream, const PlannedLaunch *launch);
+
+    oklc_status (*graph_begin)(void *state, oklc_stream stream);
+    oklc_status (*graph_end)(void *state, oklc_stream stream, void **graph);
+    oklc_status (*graph_launch)(void *state, void *graph, oklc_stream stream);
+    void (*graph_free)(void *state, void *graph);
+} Backend;
+
+extern const Backend cuda_backend, cpu_backend, sim_backend;
+
+/* Turns printed source into a module's image. It needs no open device. */
+typedef struct {
+    /* All that the image depends on beyond the source and the architecture, for cache keys. */
+    oklc_status (*identify)(Arena *arena, const char **identity);
+    /* Sets the module's image, for its architecture. `unit` gives the arena and the helpers' text. */
+    oklc_status (*build)(Unit *unit, const char *source, Module *module);
+} Toolchain;
+
+extern const Toolchain nvrtc_toolchain, host_toolchain;
+
+#endif

@@ -10,7 +10,8 @@ typedef struct {
     const Stmt *first; /* NULL if there is no such loop */
     int64_t most;      /* a bound, or 0 if none is known */
     bool is_constant;  /* each has a constant number of trips */
-    int64_t promise;   /* a bound that @max_inner_dims gives, which a launch must check before it relies on it */
+    int64_t promise;   /* a bound that @max_inner_dims gives, which a launch must check before it
+                          relies on it */
     const Expr *count; /* the largest number of trips, for the host; NULL if it cannot know */
 } Extent;
 

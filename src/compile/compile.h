@@ -8,7 +8,8 @@
 typedef struct {
     Target target;
     const char *kernel;  /* NULL for all */
-    const char *layouts; /* NULL to choose; else one for each nest, separated by ';', the last for all others */
+    const char *layouts; /* NULL to choose; else one for each nest, separated by ';', the last for
+                            all others */
     bool is_tuned;
     bool is_translation; /* undeclared names pass, and no launch starts early */
     bool omits_barriers, omits_openmp, is_watched;

@@ -6,8 +6,8 @@ typedef struct {
     Rewriter rewriter;
     Expander *expander;
     Axes scope;
-    
-    Map *shared;      /* to the element of a larger array that stands for each */
+
+    Map *shared; /* to the element of a larger array that stands for each */
 } Distribution;
 
 static const Expr *name_or_zero(Unit *unit, Symbol *symbol)
@@ -20,34 +20,51 @@ static const Expr *copy_index(const Expander *expander, Axes axis)
     return name_or_zero(expander->unit, index_along(expander, axis));
 }
 
-/* The counter is declared for the thread's first copy, and the others are written as offsets from it. */
-static const Stmt *with_counter(Unit *unit, const Stmt *loop, const Expr *first, const Expr *offset, const Expr *guard, bool someone_passes, const Stmt *body)
+/* The counter is declared for the thread's first copy, and the others are written as offsets from
+ * it. */
+static const Stmt *with_counter(Unit *unit, const Stmt *loop, const Expr *first, const Expr *offset,
+                                const Expr *guard, bool someone_passes, const Stmt *body)
 {
     Symbol *counter = loop->symbol;
-    bool is_plain = !counter->is_address_taken && counter->type->scalar >= SCALAR_I32 &&  loop->stride->is_constant;
-    if (!is_plain) first = expr_combine(unit, OP_ADD, first, offset);
-    else if (!expr_is(offset, 0)) body = substitute_one(unit, body, counter, expr_converted(unit, counter->type, QUOTE_EXPR(unit, "$1 + $2 * $3", counter, loop->stride, offset)));
+    bool is_plain = !counter->is_address_taken && counter->type->scalar >= SCALAR_I32 &&
+                    loop->stride->is_constant;
+    if (!is_plain)
+        first = expr_combine(unit, OP_ADD, first, offset);
+    else if (!expr_is(offset, 0))
+        body = substitute_one(
+            unit, body, counter,
+            expr_converted(unit, counter->type,
+                           QUOTE_EXPR(unit, "$1 + $2 * $3", counter, loop->stride, offset)));
     const Stmt *declaration = stmt_declare(unit, counter, parallel_value(unit, loop, first));
-    if (!guard) return QUOTE_STMT(unit, "$1 $2", declaration, stmt_sequence(unit, stmt_items(unit, body)));
+    if (!guard)
+        return QUOTE_STMT(unit, "$1 $2", declaration, stmt_sequence(unit, stmt_items(unit, body)));
     bool declares_first = is_plain && !(declaration->holds & HAS_RISK);
-    if (declares_first && expr_is(loop->start, 0) && expr_is(loop->stride, 1) && counter->type->scalar == first->type->scalar)
+    if (declares_first && expr_is(loop->start, 0) && expr_is(loop->stride, 1) &&
+        counter->type->scalar == first->type->scalar)
         guard = QUOTE_EXPR(unit, "$1 + $2 < $3", counter, offset, loop->trips);
-    const Stmt *guarded = STMT(unit, STMT_IF, .expr = guard, .someone_passes = someone_passes,
-                               .body = declares_first ? body : QUOTE_STMT(unit, "{ $1 $2 }", declaration, stmt_sequence(unit, stmt_items(unit, body))));
+    const Stmt *guarded =
+        STMT(unit, STMT_IF, .expr = guard, .someone_passes = someone_passes,
+             .body = declares_first ? body
+                                    : QUOTE_STMT(unit, "{ $1 $2 }", declaration,
+                                                 stmt_sequence(unit, stmt_items(unit, body))));
     return stmt_pair(unit, declares_first ? declaration : NULL, guarded);
 }
 
-static Symbol *stride_counter(const Expander *expander, const Stmt *loop, const char *suffix, int64_t reach)
+static Symbol *stride_counter(const Expander *expander, const Stmt *loop, const char *suffix,
+                              int64_t reach)
 {
     bool fits_int = range_of(expander->facts, loop->trips).high <= INT32_MAX - reach;
-    return symbol_local(expander->unit, fits_int ? TYPE_INT : TYPE_WIDE, "%s_%s", loop->symbol->name->text, suffix);
+    return symbol_local(expander->unit, fits_int ? TYPE_INT : TYPE_WIDE, "%s_%s",
+                        loop->symbol->name->text, suffix);
 }
 
 const Stmt *with_extent_check(Unit *unit, const Shape *shape, const Stmt *loop, const Stmt *code)
 {
     const Extent *extent = &shape->inner[loop->parallel.dim];
-    if (!extent->promise || extent->promise != extent->most || extent->count) return code;
-    return QUOTE_STMT(unit, "if ($1 > $2) okl_too_many_iterations(); $3", loop->trips, extent->most, code);
+    if (!extent->promise || extent->promise != extent->most || extent->count)
+        return code;
+    return QUOTE_STMT(unit, "if ($1 > $2) okl_too_many_iterations(); $3", loop->trips, extent->most,
+                      code);
 }
 
 static const Stmt *distribute_inner(Distribution *distribution, const Stmt *loop, const Stmt *body)
@@ -56,20 +73,36 @@ static const Stmt *distribute_inner(Distribution *distribution, const Stmt *loop
     Unit *unit = expander->unit;
     int dim = loop->parallel.dim, run = expander->layout.run[dim];
     const InnerMapping *mapping = &expander->inner[dim];
-    const Expr *span = QUOTE_EXPR(unit, "$1 * $2", mapping->threads, run * expander->layout.repeats[dim]);
+    const Expr *span =
+        QUOTE_EXPR(unit, "$1 * $2", mapping->threads, run * expander->layout.repeats[dim]);
     int64_t most = range_of(expander->facts, loop->trips).high, constant_span = 0;
-    bool has_constant_span = expr_is_int(span, &constant_span), strides = mapping->strides && !(has_constant_span && most <= constant_span);
-    Symbol *base = strides ? stride_counter(expander, loop, "base", MAX_BLOCK_THREADS * MAX_COPIES) : NULL;
-    const Expr *first = QUOTE_EXPR(unit, "$1 + $2 * $3", name_or_zero(unit, base), run, name_or_zero(unit, mapping->thread));
-    const Expr *offset = QUOTE_EXPR(unit, "$1 * $2 * $3 + $4", mapping->threads, run, copy_index(expander, AXIS_REPEAT(dim)), copy_index(expander, AXIS_RUN(dim)));
-    bool is_full = has_constant_span && loop->trips->is_constant && most > 0 && most % constant_span == 0;
-    const Expr *guard = is_full ? NULL : QUOTE_EXPR(unit, "$1 + $2 < $3", first, offset, loop->trips);
-    const Stmt *copies = STMT(unit, STMT_COPIES, .axes = AXIS_INNER(dim) | AXIS_RUN(dim) | AXIS_REPEAT(dim), .body = with_counter(unit, loop, first, offset, guard, false, body));
-    if (!strides) return with_extent_check(unit, &expander->shape, loop, copies);
+    bool has_constant_span = expr_is_int(span, &constant_span),
+         strides = mapping->strides && !(has_constant_span && most <= constant_span);
+    Symbol *base =
+        strides ? stride_counter(expander, loop, "base", MAX_BLOCK_THREADS * MAX_COPIES) : NULL;
+    const Expr *first = QUOTE_EXPR(unit, "$1 + $2 * $3", name_or_zero(unit, base), run,
+                                   name_or_zero(unit, mapping->thread));
+    const Expr *offset =
+        QUOTE_EXPR(unit, "$1 * $2 * $3 + $4", mapping->threads, run,
+                   copy_index(expander, AXIS_REPEAT(dim)), copy_index(expander, AXIS_RUN(dim)));
+    bool is_full =
+        has_constant_span && loop->trips->is_constant && most > 0 && most % constant_span == 0;
+    const Expr *guard =
+        is_full ? NULL : QUOTE_EXPR(unit, "$1 + $2 < $3", first, offset, loop->trips);
+    const Stmt *copies =
+        STMT(unit, STMT_COPIES, .axes = AXIS_INNER(dim) | AXIS_RUN(dim) | AXIS_REPEAT(dim),
+             .body = with_counter(unit, loop, first, offset, guard, false, body));
+    if (!strides)
+        return with_extent_check(unit, &expander->shape, loop, copies);
     if (body->contains & CONTAINS_SYNC) {
         bool reuses_shared = false;
-        EACH_STMT (stmt, unit, body) reuses_shared |= stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_SHARED;
-        if (reuses_shared) copies = stmt_pair(unit, copies, STMT(unit, STMT_BARRIER, .barrier.cause = "the next iteration reuses shared memory"));
+        EACH_STMT (stmt, unit, body)
+            reuses_shared |=
+                stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_SHARED;
+        if (reuses_shared)
+            copies = stmt_pair(unit, copies,
+                               STMT(unit, STMT_BARRIER,
+                                    .barrier.cause = "the next iteration reuses shared memory"));
     }
     return stmt_count(unit, base, expr_int(unit, 0), loop->trips, span, NULL, copies);
 }
@@ -78,25 +111,47 @@ static const Stmt *distribute_outer(Distribution *distribution, const Stmt *loop
 {
     const Expander *expander = distribution->expander;
     Unit *unit = expander->unit;
-    int dim = loop->parallel.dim, groups = dim ? 1 : expander->layout.groups, packed = dim ? 1 : groups * expander->layout.copies;
+    int dim = loop->parallel.dim, groups = dim ? 1 : expander->layout.groups,
+        packed = dim ? 1 : groups * expander->layout.copies;
     const OuterMapping *mapping = &expander->outer[dim];
     int64_t trips;
-    Symbol *base = mapping->strides ? stride_counter(expander, loop, "block", (int64_t)packed * (dim || expander->layout.max_blocks ? max64(1 << 16, expander->layout.max_blocks) : INT32_MAX)) : NULL;
-    const Expr *own = QUOTE_EXPR(unit, "($1)$2 * $3", base && packed > 1 ? base->type : TYPE_INT, mapping->block, packed);
-    const Expr *first = base ? expr_name(unit, base) : own, *offset = expr_int(unit, 0), *guard = NULL;
+    Symbol *base =
+        mapping->strides
+            ? stride_counter(expander, loop, "block",
+                             (int64_t)packed * (dim || expander->layout.max_blocks
+                                                    ? max64(1 << 16, expander->layout.max_blocks)
+                                                    : INT32_MAX))
+            : NULL;
+    const Expr *own = QUOTE_EXPR(unit, "($1)$2 * $3", base && packed > 1 ? base->type : TYPE_INT,
+                                 mapping->block, packed);
+    const Expr *first = base ? expr_name(unit, base) : own, *offset = expr_int(unit, 0),
+               *guard = NULL;
     if (packed > 1) {
         const Expr *group = name_or_zero(unit, index_along(expander, AXIS_GROUP));
         offset = QUOTE_EXPR(unit, "$1 * $2", groups, copy_index(expander, AXIS_OUTER_COPY));
-        if (!expr_is_int(loop->trips, &trips) || trips % packed) guard = QUOTE_EXPR(unit, "$1 + $2 + $3 < $4", first, group, offset, loop->trips);
+        if (!expr_is_int(loop->trips, &trips) || trips % packed)
+            guard = QUOTE_EXPR(unit, "$1 + $2 + $3 < $4", first, group, offset, loop->trips);
         first = QUOTE_EXPR(unit, "$1 + $2", first, group);
     }
     if (base && expander->shape.shared_bytes && !(loop->body->contains & CONTAINS_OUTER))
-        body = stmt_pair(unit, stmt_sequence(unit, stmt_items(unit, body)), rewrite_stmt(&distribution->rewriter, STMT(unit, STMT_BARRIER, .barrier.cause = "the next iteration reuses shared memory")));
-    const Stmt *copies = STMT(unit, STMT_COPIES, .axes = AXIS_OUTER(dim) | (packed > 1 ? AXIS_GROUP | AXIS_OUTER_COPY : 0), .body = with_counter(unit, loop, first, offset, guard, true, body));
-    return base ? stmt_count(unit, base, own, loop->trips, QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT, mapping->blocks, packed), NULL, copies) : copies;
+        body = stmt_pair(
+            unit, stmt_sequence(unit, stmt_items(unit, body)),
+            rewrite_stmt(&distribution->rewriter,
+                         STMT(unit, STMT_BARRIER,
+                              .barrier.cause = "the next iteration reuses shared memory")));
+    const Stmt *copies =
+        STMT(unit, STMT_COPIES,
+             .axes = AXIS_OUTER(dim) | (packed > 1 ? AXIS_GROUP | AXIS_OUTER_COPY : 0),
+             .body = with_counter(unit, loop, first, offset, guard, true, body));
+    return base ? stmt_count(unit, base, own, loop->trips,
+                             QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT,
+                                        mapping->blocks, packed),
+                             NULL, copies)
+                : copies;
 }
 
-/* There is one for each outer iteration of the block, and for each inner one around its declaration. */
+/* There is one for each outer iteration of the block, and for each inner one around its
+ * declaration. */
 static const Stmt *declare_shared(Distribution *distribution, const Stmt *declaration)
 {
     const Expander *expander = distribution->expander;
@@ -106,19 +161,28 @@ static const Stmt *declare_shared(Distribution *distribution, const Stmt *declar
     ExprList indices = {0};
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         Symbol *thread = expander->inner[dim].thread;
-        if (!(distribution->scope & AXIS_INNER(dim))) continue;
+        if (!(distribution->scope & AXIS_INNER(dim)))
+            continue;
         int64_t threads = thread ? thread->extent : 1;
-        array->type = type_array(unit, array->type, threads * layout->run[dim] * layout->repeats[dim]);
-        PUSH(unit->arena, indices, QUOTE_EXPR(unit, "$1 + $2 * ($3 + $4 * $5)", name_or_zero(unit, thread), threads, copy_index(expander, AXIS_RUN(dim)), layout->run[dim], copy_index(expander, AXIS_REPEAT(dim))));
+        array->type =
+            type_array(unit, array->type, threads * layout->run[dim] * layout->repeats[dim]);
+        PUSH(unit->arena, indices,
+             QUOTE_EXPR(unit, "$1 + $2 * ($3 + $4 * $5)", name_or_zero(unit, thread), threads,
+                        copy_index(expander, AXIS_RUN(dim)), layout->run[dim],
+                        copy_index(expander, AXIS_REPEAT(dim))));
     }
     if (layout->groups * layout->copies > 1) {
         array->type = type_array(unit, array->type, (int64_t)layout->groups * layout->copies);
-        PUSH(unit->arena, indices, QUOTE_EXPR(unit, "$1 + $2 * $3", name_or_zero(unit, index_along(expander, AXIS_GROUP)), layout->groups, copy_index(expander, AXIS_OUTER_COPY)));
+        PUSH(unit->arena, indices,
+             QUOTE_EXPR(unit, "$1 + $2 * $3", name_or_zero(unit, index_along(expander, AXIS_GROUP)),
+                        layout->groups, copy_index(expander, AXIS_OUTER_COPY)));
     }
     bool may_be_wide = expander->copy_axes || expander->options->unrolls || expander->uses_tiles;
-    if (may_be_wide && array->type->kind == TYPE_ARRAY) array->alignment = (int)max64(array->alignment, WIDEST_ACCESS);
+    if (may_be_wide && array->type->kind == TYPE_ARRAY)
+        array->alignment = (int)max64(array->alignment, WIDEST_ACCESS);
     const Expr *element = expr_name(unit, array);
-    while (indices.count) element = expr_index(unit, element, indices.items[--indices.count]);
+    while (indices.count)
+        element = expr_index(unit, element, indices.items[--indices.count]);
     map_put(unit->arena, distribution->shared, declaration->symbol, element);
     return stmt_declare(unit, array, NULL);
 }
@@ -129,17 +193,22 @@ static const Stmt *distribute_once(Distribution *distribution, const Stmt *once)
     Unit *unit = expander->unit;
     const Expr *test = NULL;
     for (int dim = 0; dim < DIMENSIONS; ++dim)
-        if (expander->inner[dim].thread && !(distribution->scope & AXIS_INNER(dim))) test = expr_combine(unit, OP_AND, test, QUOTE_EXPR(unit, "$1 == 0", expander->inner[dim].thread));
+        if (expander->inner[dim].thread && !(distribution->scope & AXIS_INNER(dim)))
+            test = expr_combine(unit, OP_AND, test,
+                                QUOTE_EXPR(unit, "$1 == 0", expander->inner[dim].thread));
     return stmt_if(unit, test, rewrite_stmt(&distribution->rewriter, once->body), NULL);
 }
 
-/* Unrolled, a tree of halving steps has guards that the CUDA compiler can settle for most copies. */
+/* Unrolled, a tree of halving steps has guards that the CUDA compiler can settle for most copies.
+ */
 static const Stmt *unrolled_if_short(Distribution *distribution, const Stmt *loop)
 {
     enum { MOST_UNROLLED_STATEMENTS = 128 };
     const Expander *expander = distribution->expander;
     const Counting *counting = counting_of(expander->facts, loop);
-    if (!expander->options->unrolls || loop->unroll || !counting || counting->stride || counting->trips < 1 || counting->trips * loop->size > MOST_UNROLLED_STATEMENTS) return NULL;
+    if (!expander->options->unrolls || loop->unroll || !counting || counting->stride ||
+        counting->trips < 1 || counting->trips * loop->size > MOST_UNROLLED_STATEMENTS)
+        return NULL;
     Stmt copy = *rewrite_parts(&distribution->rewriter, loop);
     copy.unroll = expr_int(expander->unit, 0);
     return stmt_make(expander->unit, copy);
@@ -154,29 +223,40 @@ static const Stmt *distribute_stmt(Rewriter *rewriter, const Stmt *stmt)
     switch (stmt->kind) {
     case STMT_PARALLEL: {
         Stmt loop = *stmt;
-        for (int i = 0; i < COUNT_OF(loop.exprs); ++i) loop.exprs[i] = rewrite_expr(rewriter, loop.exprs[i]);
+        for (int i = 0; i < COUNT_OF(loop.exprs); ++i)
+            loop.exprs[i] = rewrite_expr(rewriter, loop.exprs[i]);
         inside.scope |= parallel_axis(stmt);
         const Stmt *body = rewrite_stmt(&inside.rewriter, stmt->body);
-        return stmt->parallel.level == LEVEL_INNER ? distribute_inner(&inside, &loop, body) : distribute_outer(&inside, &loop, body);
+        return stmt->parallel.level == LEVEL_INNER ? distribute_inner(&inside, &loop, body)
+                                                   : distribute_outer(&inside, &loop, body);
     }
-    case STMT_DECLARATION: return stmt->symbol->storage == STORAGE_SHARED ? declare_shared(&inside, stmt) : NULL;
-    case STMT_ONCE: return distribute_once(&inside, stmt);
-    case STMT_COMBINE: return distribute_combine(expander, rewrite_parts(rewriter, stmt));
-    case STMT_LOOP: return stmt->contains & CONTAINS_INNER ? unrolled_if_short(&inside, stmt) : NULL;
+    case STMT_DECLARATION:
+        return stmt->symbol->storage == STORAGE_SHARED ? declare_shared(&inside, stmt) : NULL;
+    case STMT_ONCE:
+        return distribute_once(&inside, stmt);
+    case STMT_COMBINE:
+        return distribute_combine(expander, rewrite_parts(rewriter, stmt));
+    case STMT_LOOP:
+        return stmt->contains & CONTAINS_INNER ? unrolled_if_short(&inside, stmt) : NULL;
     case STMT_BARRIER:
-        return !layout_is_direct(&expander->options->layout) && 32 % group_threads == 0 ? STMT(unit, STMT_BARRIER, .barrier = {true, stmt->barrier.cause}) : stmt;
+        return !layout_is_direct(&expander->options->layout) && 32 % group_threads == 0
+                   ? STMT(unit, STMT_BARRIER, .barrier = {true, stmt->barrier.cause})
+                   : stmt;
     case STMT_EXPR: {
-        if (!(stmt->contains & CONTAINS_GROUP_CALL)) return NULL;
+        if (!(stmt->contains & CONTAINS_GROUP_CALL))
+            return NULL;
         const Expr *call = rewrite_expr(rewriter, stmt->expr);
         return stmt_expr(unit, tile_call(unit, call, expander->rank, expander->group_size));
     }
-    default: return NULL;
+    default:
+        return NULL;
     }
 }
 
 static const Expr *shared_element(Rewriter *rewriter, const Expr *expr)
 {
-    return expr->kind == EXPR_NAME ? map_get(((Distribution *)rewriter)->shared, expr->symbol) : NULL;
+    return expr->kind == EXPR_NAME ? map_get(((Distribution *)rewriter)->shared, expr->symbol)
+                                   : NULL;
 }
 
 const Expr *tile_call(Unit *unit, const Expr *call, const Expr *rank, const Expr *threads)
@@ -189,7 +269,9 @@ const Expr *tile_call(Unit *unit, const Expr *call, const Expr *rank, const Expr
 
 const Stmt *distribute(Expander *expander, const Stmt *nest)
 {
-    Distribution distribution = {.rewriter = {expander->unit, shared_element, distribute_stmt, 0}, .expander = expander, .shared = &(Map){0}};
+    Distribution distribution = {.rewriter = {expander->unit, shared_element, distribute_stmt, 0},
+                                 .expander = expander,
+                                 .shared = &(Map){0}};
     expander->uses_tiles = nest->contains & CONTAINS_GROUP_CALL;
     return rewrite_stmt(&distribution.rewriter, nest);
 }

@@ -8,13 +8,17 @@ static const Stmt *reshaped(Expander *expander)
     const Layout *layout = &expander->layout;
     const Stmt *nest = expander->nest->body;
     Axes axes = axes_within(unit, nest);
-    if (layout->x && (!(axes & AXIS_INNER(layout->x)) || (nest->contains & CONTAINS(STMT_SCAN)))) decline(expander, nest->span, "that dimension cannot take the place of x");
+    if (layout->x && (!(axes & AXIS_INNER(layout->x)) || (nest->contains & CONTAINS(STMT_SCAN))))
+        decline(expander, nest->span, "that dimension cannot take the place of x");
     if (layout->is_fused) {
         Fusion fusion = fusion_of(unit, nest);
-        if (fusion.obstacle) decline(expander, nest->span, fusion.obstacle);
-        if (fusion.obstacle) return nest;
+        if (fusion.obstacle)
+            decline(expander, nest->span, fusion.obstacle);
+        if (fusion.obstacle)
+            return nest;
         int64_t spans[DIMENSIONS];
-        for (int dim = 0; dim < DIMENSIONS; ++dim) spans[dim] = layout_span(layout, layout_source_dim(layout, dim));
+        for (int dim = 0; dim < DIMENSIONS; ++dim)
+            spans[dim] = layout_span(layout, layout_source_dim(layout, dim));
         nest = fused_nest(unit, &fusion, spans);
     }
     return with_x_from(unit, nest, layout->x, layout->is_fused && (axes & AXIS_OUTER(layout->x)));
@@ -25,17 +29,23 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
 {
     Unit *unit = expander->unit;
     Entry *entry = expander->result.entry;
-    bool threads_talk = (code->contains & (CONTAINS_SYNC | CONTAINS(STMT_ATOMIC))) || expander->nest->pinned;
+    bool threads_talk =
+        (code->contains & (CONTAINS_SYNC | CONTAINS(STMT_ATOMIC))) || expander->nest->pinned;
     Facts *facts = threads_talk ? facts_of(unit, code) : NULL;
     AccessList accesses = threads_talk ? accesses_of_stmt(facts, code) : (AccessList){0};
     Map written = {0}, plain = {0};
     bool writes_anywhere = false, has_restrict = false;
     EACH (access, accesses) {
-        writes_anywhere |= access.writes && !access.region.base && (access.region.spaces & SPACE_GLOBAL);
-        if (access.writes && access.region.is_pointee) set_add(unit->arena, &written, access.region.base);
+        writes_anywhere |=
+            access.writes && !access.region.base && (access.region.spaces & SPACE_GLOBAL);
+        if (access.writes && access.region.is_pointee)
+            set_add(unit->arena, &written, access.region.base);
     }
     EACH (parameter, expander->nest->parameters) {
-        bool is_written = map_get(&written, parameter) || (parameter->type->target && (writes_anywhere || (code->contains & CONTAINS(STMT_COMBINE))) && !(parameter->type->target->qualifiers & QUALIFIER_CONST));
+        bool is_written = map_get(&written, parameter) ||
+                          (parameter->type->target &&
+                           (writes_anywhere || (code->contains & CONTAINS(STMT_COMBINE))) &&
+                           !(parameter->type->target->qualifiers & QUALIFIER_CONST));
         if (is_written && (parameter->type->qualifiers & QUALIFIER_RESTRICT)) {
             Symbol *copy = symbol_copy(unit, parameter);
             copy->type = type_without(unit, copy->type, QUALIFIER_RESTRICT);
@@ -45,9 +55,12 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
         has_restrict |= parameter->type->qualifiers & QUALIFIER_RESTRICT;
         PUSH(unit->arena, entry->parameters, parameter);
     }
-    if (expander->scratch) PUSH(unit->arena, entry->parameters, expander->scratch);
-    /* Loads through the read-only path, which __restrict__ and __ldg allow, may move above the wait. */
-    entry->follows_early = expander->options->may_start_early && !has_restrict && !expander->nest->uses_unknown_names &&
+    if (expander->scratch)
+        PUSH(unit->arena, entry->parameters, expander->scratch);
+    /* Loads through the read-only path, which __restrict__ and __ldg allow, may move above the
+     * wait. */
+    entry->follows_early = expander->options->may_start_early && !has_restrict &&
+                           !expander->nest->uses_unknown_names &&
                            !(effects_of_calls(unit, code) & EFFECT_READ_ONLY_PATH);
     return plain;
 }
@@ -55,26 +68,39 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
 Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
 {
     Entry *entry = ARENA_NEW(unit->arena, Entry);
-    Expander expander = {.unit = unit, .nest = nest, .options = options, .layout = options->layout, .result = {.entry = entry, .launch.entry = entry}};
+    Expander expander = {.unit = unit,
+                         .nest = nest,
+                         .options = options,
+                         .layout = options->layout,
+                         .result = {.entry = entry, .launch.entry = entry}};
     unit->span = nest->body->span;
     const Stmt *code = reshaped(&expander);
-    if (expander.result.obstacle) return expander.result;
+    if (expander.result.obstacle)
+        return expander.result;
     code = expander.result.scheduled = schedule_nest(unit, code, options->adds_barriers);
     diag_stop_on_errors(unit);
     expander.facts = facts_of(unit, code);
     expander.shape = shape_of(expander.facts, code);
     choose_geometry(&expander, code);
     if (!expander.result.obstacle) {
-        code = stmt_pair(unit, stmt_sequence(unit, expander.preamble), distribute(&expander, options->is_watched ? watch_nest(unit, code) : code));
-        if (expander.layout.max_blocks) code = gather_atomics(&expander, code);
+        code =
+            stmt_pair(unit, stmt_sequence(unit, expander.preamble),
+                      distribute(&expander, options->is_watched ? watch_nest(unit, code) : code));
+        if (expander.layout.max_blocks)
+            code = gather_atomics(&expander, code);
         Map plain = settle_parameters(&expander, code);
-        code = allocate_shared(&expander, substitute_stmt(unit, interleave(&expander, code), &plain), code->contains & CONTAINS(STMT_COMBINE));
+        code =
+            allocate_shared(&expander, substitute_stmt(unit, interleave(&expander, code), &plain),
+                            code->contains & CONTAINS(STMT_COMBINE));
     }
-    if (expander.result.obstacle && layout_is_direct(&options->layout)) diag_fatal(unit, expander.obstacle_span, "this nest cannot run on a GPU: %s", expander.result.obstacle);
+    if (expander.result.obstacle && layout_is_direct(&options->layout))
+        diag_fatal(unit, expander.obstacle_span, "this nest cannot run on a GPU: %s",
+                   expander.result.obstacle);
     entry->nest = nest;
     entry->requested = options->layout;
     entry->layout = expander.layout;
     entry->assumptions = options->assumptions;
-    entry->body = entry->follows_early ? QUOTE_STMT(unit, "okl_follow_earlier_launch(); $1", code) : code;
+    entry->body =
+        entry->follows_early ? QUOTE_STMT(unit, "okl_follow_earlier_launch(); $1", code) : code;
     return expander.result;
 }

@@ -1,4 +1,5 @@
-/* expand.h: applies a layout to a nest, giving the code of one thread and the shape of its launch. */
+/* expand.h: applies a layout to a nest, giving the code of one thread and the shape of its launch.
+ */
 #ifndef OKLC_EXPAND_EXPAND_H
 #define OKLC_EXPAND_EXPAND_H
 #include "layout/layout.h"
@@ -37,7 +38,7 @@ typedef struct {
     const char *obstacle; /* why the layout does not suit the nest; then the rest is unset */
     Entry *entry;
     Launch launch;
-    StmtList requirements;  /* for the host, before the launch */
+    StmtList requirements;   /* for the host, before the launch */
     const Expr *is_in_range; /* no counter of a fused loop overflows; NULL if none can */
     const Stmt *scheduled;   /* the nest with its barriers, before threads come in */
 } Expanded;

@@ -16,7 +16,9 @@ static const Expr *position_of(const Serialiser *serialiser)
     Unit *unit = serialiser->rewriter.unit;
     const Expr *position = expr_int(unit, 0);
     for (int dim = DIMENSIONS; dim--;)
-        position = QUOTE_EXPR(unit, "$1 * $2 + $3", position, serialiser->extents[dim], serialiser->ordinals[dim] ? serialiser->ordinals[dim] : expr_int(unit, 0));
+        position =
+            QUOTE_EXPR(unit, "$1 * $2 + $3", position, serialiser->extents[dim],
+                       serialiser->ordinals[dim] ? serialiser->ordinals[dim] : expr_int(unit, 0));
     return position;
 }
 
@@ -25,33 +27,51 @@ static const Expr *serialise_expr(Rewriter *rewriter, const Expr *expr)
     const Serialiser *serialiser = (Serialiser *)rewriter;
     Unit *unit = rewriter->unit;
     Symbol *array = expr->kind == EXPR_NAME ? map_get(serialiser->exclusives, expr->symbol) : NULL;
-    if (array) return expr_index(unit, expr_name(unit, array), position_of(serialiser));
-    return expr_calls(expr, "okl_load_tile okl_store_tile") ? tile_call(unit, rewrite_operands(rewriter, expr), expr_int(unit, 0), expr_int(unit, 1)) : NULL;
+    if (array)
+        return expr_index(unit, expr_name(unit, array), position_of(serialiser));
+    return expr_calls(expr, "okl_load_tile okl_store_tile")
+               ? tile_call(unit, rewrite_operands(rewriter, expr), expr_int(unit, 0),
+                           expr_int(unit, 1))
+               : NULL;
 }
 
 static const Stmt *declare_for_each_position(Serialiser *serialiser, const Stmt *stmt)
 {
     Unit *unit = serialiser->rewriter.unit;
-    int64_t room = shape_positions(&serialiser->shape) ? shape_positions(&serialiser->shape) : MAX_BLOCK_THREADS;
-    Symbol *array = symbol_local(unit, type_array(unit, type_without(unit, stmt->symbol->type, QUALIFIER_CONST), room), "%s", stmt->symbol->name->text);
+    int64_t room = shape_positions(&serialiser->shape) ? shape_positions(&serialiser->shape)
+                                                       : MAX_BLOCK_THREADS;
+    Symbol *array = symbol_local(
+        unit, type_array(unit, type_without(unit, stmt->symbol->type, QUALIFIER_CONST), room), "%s",
+        stmt->symbol->name->text);
     Symbol *position = symbol_local(unit, TYPE_INT, "position");
     const Expr *value = rewrite_expr(&serialiser->rewriter, stmt->expr);
     map_put(unit->arena, serialiser->exclusives, stmt->symbol, array);
-    if (!value) return stmt_declare(unit, array, NULL);
-    const Expr *count = QUOTE_EXPR(unit, "$1 * $2 * $3", serialiser->extents[0], serialiser->extents[1], serialiser->extents[2]);
-    return stmt_pair(unit, stmt_declare(unit, array, NULL), stmt_count(unit, position, expr_int(unit, 0), count, expr_int(unit, 1), NULL,
-                                                                       initialisation_of(unit, QUOTE_EXPR(unit, "$1[$2]", array, position), value)));
+    if (!value)
+        return stmt_declare(unit, array, NULL);
+    const Expr *count = QUOTE_EXPR(unit, "$1 * $2 * $3", serialiser->extents[0],
+                                   serialiser->extents[1], serialiser->extents[2]);
+    return stmt_pair(
+        unit, stmt_declare(unit, array, NULL),
+        stmt_count(unit, position, expr_int(unit, 0), count, expr_int(unit, 1), NULL,
+                   initialisation_of(unit, QUOTE_EXPR(unit, "$1[$2]", array, position), value)));
 }
 
-/* The promise of independence lets the host compiler use vector instructions, unless a variable from outside is written. */
+/* The promise of independence lets the host compiler use vector instructions, unless a variable
+ * from outside is written. */
 static bool can_vectorise(Unit *unit, const Stmt *loop)
 {
-    if (loop->body->contains & (CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_UPDATE) | CONTAINS(STMT_ATOMIC) | CONTAINS_JUMP)) return false;
+    if (loop->body->contains &
+        (CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_UPDATE) | CONTAINS(STMT_ATOMIC) | CONTAINS_JUMP))
+        return false;
     Facts *facts = facts_of(unit, loop);
     AccessList accesses = accesses_of_stmt(facts, loop);
     EACH (access, accesses) {
         const Symbol *base = access.region.base;
-        if (access.writes && !(base && (base->storage == STORAGE_PARAMETER ? access.region.is_pointee : base->storage != STORAGE_LOCAL || fact_of(facts, base)->is_declared))) return false;
+        if (access.writes &&
+            !(base && (base->storage == STORAGE_PARAMETER
+                           ? access.region.is_pointee
+                           : base->storage != STORAGE_LOCAL || fact_of(facts, base)->is_declared)))
+            return false;
     }
     return true;
 }
@@ -60,16 +80,25 @@ static bool can_vectorise(Unit *unit, const Stmt *loop)
 static const Stmt *trimmed(Unit *unit, const Stmt *loop)
 {
     const Stmt *guard = stmt_unwrapped(loop->body);
-    if (guard->kind != STMT_IF || guard->otherwise || (guard->expr->holds & HAS_RISK) || !expr_is(loop->stride, 1) || loop->symbol->type->scalar != SCALAR_I32 || loop->trips->type->scalar != SCALAR_I32) return loop;
+    if (guard->kind != STMT_IF || guard->otherwise || (guard->expr->holds & HAS_RISK) ||
+        !expr_is(loop->stride, 1) || loop->symbol->type->scalar != SCALAR_I32 ||
+        loop->trips->type->scalar != SCALAR_I32)
+        return loop;
     ExprList tests = {0};
     Stmt copy = *loop;
     const Expr *rest = NULL;
     expr_conjuncts(unit, guard->expr, &tests);
     EACH (test, tests) {
-        bool is_limit = test->kind == EXPR_BINARY && test->op == OP_LT && expr_is_name(test->left, loop->symbol) && test->right->type->scalar == SCALAR_I32 &&
-                        !expr_mentions(test->right, loop->symbol) && is_stable_expr(facts_of(unit, loop), test->right);
-        if (is_limit) copy.trips = QUOTE_EXPR(unit, "($1)okl_max(okl_min(($2)$3 - $4, $5), 0)", TYPE_INT, TYPE_WIDE, test->right, loop->start, copy.trips);
-        else rest = rest ? expr_binary(unit, OP_AND, rest, test) : test;
+        bool is_limit = test->kind == EXPR_BINARY && test->op == OP_LT &&
+                        expr_is_name(test->left, loop->symbol) &&
+                        test->right->type->scalar == SCALAR_I32 &&
+                        !expr_mentions(test->right, loop->symbol) &&
+                        is_stable_expr(facts_of(unit, loop), test->right);
+        if (is_limit)
+            copy.trips = QUOTE_EXPR(unit, "($1)okl_max(okl_min(($2)$3 - $4, $5), 0)", TYPE_INT,
+                                    TYPE_WIDE, test->right, loop->start, copy.trips);
+        else
+            rest = rest ? expr_binary(unit, OP_AND, rest, test) : test;
     }
     copy.body = stmt_if(unit, rest, guard->body, NULL);
     return stmt_make(unit, copy);
@@ -78,10 +107,15 @@ static const Stmt *trimmed(Unit *unit, const Stmt *loop)
 static const Stmt *serialise_loop(Serialiser inside, const Stmt *loop)
 {
     Unit *unit = inside.rewriter.unit;
-    bool is_inner = loop->parallel.level == LEVEL_INNER, is_parallel = inside.wants_openmp && !inside.is_in_order && !is_inner;
-    const char *pragma = is_parallel ? "omp parallel for" : is_inner && !inside.is_in_order && can_vectorise(unit, loop) ? "GCC ivdep" : NULL;
+    bool is_inner = loop->parallel.level == LEVEL_INNER,
+         is_parallel = inside.wants_openmp && !inside.is_in_order && !is_inner;
+    const char *pragma = is_parallel ? "omp parallel for"
+                         : is_inner && !inside.is_in_order && can_vectorise(unit, loop)
+                             ? "GCC ivdep"
+                             : NULL;
     const Stmt *checked = loop;
-    if (is_inner) loop = trimmed(unit, loop);
+    if (is_inner)
+        loop = trimmed(unit, loop);
     const Extent *extent = &inside.shape.inner[loop->parallel.dim];
     if (is_inner && extent->promise && extent->promise == extent->most && !extent->count) {
         Stmt clamped = *loop;
@@ -89,7 +123,8 @@ static const Stmt *serialise_loop(Serialiser inside, const Stmt *loop)
         loop = stmt_make(unit, clamped);
     }
     Stmt serial = *parallel_as_serial(unit, loop);
-    if (is_inner) inside.ordinals[loop->parallel.dim] = expr_name(unit, serial.init->symbol);
+    if (is_inner)
+        inside.ordinals[loop->parallel.dim] = expr_name(unit, serial.init->symbol);
     inside.wants_openmp &= !is_parallel || expr_is(loop->trips, 1);
     serial.pragma = expr_is(loop->trips, 1) ? NULL : pragma;
     const Stmt *result = rewrite_parts(&inside.rewriter, stmt_make(unit, serial));
@@ -101,12 +136,19 @@ static const Stmt *serialise_stmt(Rewriter *rewriter, const Stmt *stmt)
     Serialiser inside = *(Serialiser *)rewriter;
     Unit *unit = rewriter->unit;
     switch (stmt->kind) {
-    case STMT_PARALLEL: return serialise_loop(inside, stmt);
+    case STMT_PARALLEL:
+        return serialise_loop(inside, stmt);
     case STMT_REDUCE:
-    case STMT_SCAN: inside.is_in_order = true; return rewrite_stmt(&inside.rewriter, stmt->body);
-    case STMT_BARRIER: return stmt_sequence(unit, (StmtList){0});
-    case STMT_DECLARATION: return stmt->symbol->storage == STORAGE_EXCLUSIVE ? declare_for_each_position(&inside, stmt) : NULL;
-    default: return NULL;
+    case STMT_SCAN:
+        inside.is_in_order = true;
+        return rewrite_stmt(&inside.rewriter, stmt->body);
+    case STMT_BARRIER:
+        return stmt_sequence(unit, (StmtList){0});
+    case STMT_DECLARATION:
+        return stmt->symbol->storage == STORAGE_EXCLUSIVE ? declare_for_each_position(&inside, stmt)
+                                                          : NULL;
+    default:
+        return NULL;
     }
 }
 
@@ -115,16 +157,28 @@ Expanded serialise_nest(Unit *unit, const Nest *nest, bool adds_openmp)
     Facts *facts = facts_of(unit, nest->body);
     Entry *entry = ARENA_NEW(unit->arena, Entry);
     Expanded result = {.entry = entry, .launch.entry = entry};
-    Serialiser serialiser = {.rewriter = {unit, serialise_expr, serialise_stmt, 0}, .shape = shape_of(facts, nest->body), .exclusives = &(Map){0}, .wants_openmp = adds_openmp};
+    Serialiser serialiser = {.rewriter = {unit, serialise_expr, serialise_stmt, 0},
+                             .shape = shape_of(facts, nest->body),
+                             .exclusives = &(Map){0},
+                             .wants_openmp = adds_openmp};
     Shape *shape = &serialiser.shape;
     unit->span = nest->body->span;
-    if (shape->has_exclusive) require_extents(unit, shape, !shape_bound_positions(shape), &result.requirements);
+    if (shape->has_exclusive)
+        require_extents(unit, shape, !shape_bound_positions(shape), &result.requirements);
     require_no_overflow(facts, shape, &result);
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         const Extent *extent = &shape->inner[dim];
-        serialiser.extents[dim] = extent->most || !extent->count ? expr_int(unit, extent->most) : QUOTE_EXPR(unit, "($1)okl_max($2, 1)", TYPE_INT, extent->count);
+        serialiser.extents[dim] =
+            extent->most || !extent->count
+                ? expr_int(unit, extent->most)
+                : QUOTE_EXPR(unit, "($1)okl_max($2, 1)", TYPE_INT, extent->count);
         result.launch.grid[dim] = result.launch.block[dim] = expr_int(unit, 1);
     }
-    *entry = (Entry){.nest = nest, .parameters = nest->parameters, .requested = layout_direct, .layout = layout_direct, .is_serial = true, .body = rewrite_stmt(&serialiser.rewriter, nest->body)};
+    *entry = (Entry){.nest = nest,
+                     .parameters = nest->parameters,
+                     .requested = layout_direct,
+                     .layout = layout_direct,
+                     .is_serial = true,
+                     .body = rewrite_stmt(&serialiser.rewriter, nest->body)};
     return result;
 }

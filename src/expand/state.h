@@ -41,7 +41,10 @@ typedef struct {
     Span obstacle_span;
 } Expander;
 
-static inline Symbol *index_along(const Expander *expander, Axes axis) { return expander->index[__builtin_ctz(axis)]; }
+static inline Symbol *index_along(const Expander *expander, Axes axis)
+{
+    return expander->index[__builtin_ctz(axis)];
+}
 
 /* geometry.c: settles the block and the grid. */
 void choose_geometry(Expander *expander, const Stmt *nest);
@@ -52,7 +55,8 @@ void require_no_overflow(Facts *facts, const Shape *shape, Expanded *result);
 
 /* distribute.c: loops become indices of the thread and of its copies. */
 const Stmt *distribute(Expander *expander, const Stmt *nest);
-/* Stops the device where a promise about this loop's extent that the host could not check is false. */
+/* Stops the device where a promise about this loop's extent that the host could not check is false.
+ */
 const Stmt *with_extent_check(Unit *unit, const Shape *shape, const Stmt *loop, const Stmt *code);
 /* Tells okl_load_tile or okl_store_tile which of how many threads calls it. */
 const Expr *tile_call(Unit *unit, const Expr *call, const Expr *rank, const Expr *threads);
@@ -61,8 +65,10 @@ const Stmt *distribute_combine(Expander *expander, const Stmt *combine);
 const Stmt *gather_atomics(Expander *expander, const Stmt *code);
 
 /* Calls the helper with the formatted name, which may have template arguments. */
-#define CALL_HELPER(unit, name, ...) \
-    expr_call(unit, builtin_named(unit, name), (ExprList){(const Expr *[]){__VA_ARGS__}, COUNT_OF(((const Expr *[]){__VA_ARGS__})), 0})
+#define CALL_HELPER(unit, name, ...)                                                               \
+    expr_call(                                                                                     \
+        unit, builtin_named(unit, name),                                                           \
+        (ExprList){(const Expr *[]){__VA_ARGS__}, COUNT_OF(((const Expr *[]){__VA_ARGS__})), 0})
 
 /* interleave.c: runs the copies of a thread together, statement by statement. */
 const Stmt *interleave(Expander *expander, const Stmt *code);

@@ -12,8 +12,8 @@ typedef struct {
 } Pair;
 
 typedef struct {
-    const char *obstacle; /* NULL if the nest can be fused */
-    Pair pairs[DIMENSIONS]; /* by inner dimension */
+    const char *obstacle;                /* NULL if the nest can be fused */
+    Pair pairs[DIMENSIONS];              /* by inner dimension */
     StmtList outers, inners, reductions; /* outermost first */
     const Stmt *body;
 } Fusion;
@@ -21,7 +21,8 @@ typedef struct {
 Fusion fusion_of(Unit *unit, const Stmt *nest);
 /* The nest again, with `spans[dim]` iterations in each fused inner loop. */
 const Stmt *fused_nest(Unit *unit, const Fusion *fusion, const int64_t spans[DIMENSIONS]);
-/* Dimension `dim` of the inner loops trades places with x; that of the outer loops too, if it is given. */
+/* Dimension `dim` of the inner loops trades places with x; that of the outer loops too, if it is
+ * given. */
 const Stmt *with_x_from(Unit *unit, const Stmt *nest, int dim, bool moves_outer);
 
 #endif

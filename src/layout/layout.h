@@ -10,13 +10,14 @@ enum { MAX_COPIES = 64 };
 /* Along each inner dimension a thread owns `run` neighbouring iterations, then the same again
  * `repeats` times, a whole block further on each time. */
 typedef struct {
-    bool is_fused; /* each outer loop and its inner loop become one range, tiled afresh */
-    int x;         /* the source's dimension that trades places with x */
+    bool is_fused;           /* each outer loop and its inner loop become one range, tiled afresh */
+    int x;                   /* the source's dimension that trades places with x */
     int threads[DIMENSIONS]; /* all 0: one for each iteration */
     int run[DIMENSIONS], repeats[DIMENSIONS];
     int groups;     /* outer iterations side by side in a block */
     int copies;     /* outer iterations in each thread */
-    int max_blocks; /* if not 0, blocks go on to further outer iterations, and gather atomic updates */
+    int max_blocks; /* if not 0, blocks go on to further outer iterations, and gather atomic updates
+                     */
 } Layout;
 typedef LIST(Layout) LayoutList;
 

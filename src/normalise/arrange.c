@@ -1,15 +1,17 @@
 /* arrange.c: brings the outer loops of a nest into one chain above its inner loops. */
 #include "normalise/passes.h"
 
-static bool is_collective(const Stmt *stmt) { return stmt->kind == STMT_REDUCE || stmt->kind == STMT_SCAN; }
+static bool is_collective(const Stmt *stmt)
+{
+    return stmt->kind == STMT_REDUCE || stmt->kind == STMT_SCAN;
+}
 
 /* It can run again in every block, and nothing that a block does can change its value. */
 static bool is_plain_declaration(const Stmt *stmt)
 {
-    return stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_LOCAL && !(stmt->holds & (HAS_WRITE | HAS_CALL));
+    return stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_LOCAL &&
+           !(stmt->holds & (HAS_WRITE | HAS_CALL));
 }
-
-
 
 typedef struct {
     Rewriter rewriter;
@@ -19,7 +21,8 @@ typedef struct {
 /* A reduction over a loop that now runs in sequence still covers the inner loops inside it. */
 static const Stmt *demote(Rewriter *rewriter, const Stmt *stmt)
 {
-    bool applies = stmt_is_level(stmt, LEVEL_OUTER) && (stmt->parallel.is_tile || !((Demotion *)rewriter)->tiles_only);
+    bool applies = stmt_is_level(stmt, LEVEL_OUTER) &&
+                   (stmt->parallel.is_tile || !((Demotion *)rewriter)->tiles_only);
     return applies ? parallel_as_serial(rewriter->unit, rewrite_parts(rewriter, stmt)) : NULL;
 }
 
@@ -34,21 +37,33 @@ static const Stmt *demoted(Unit *unit, const Stmt *stmt, bool tiles_only)
 static const Stmt *lifted(Unit *unit, const Stmt *inner)
 {
     const Stmt *guard = stmt_unwrapped(inner->body), *outer = guard;
-    if (guard->kind == STMT_IF && !guard->otherwise && !(guard->expr->holds & HAS_RISK)) outer = stmt_unwrapped(guard->body);
-    else guard = NULL;
+    if (guard->kind == STMT_IF && !guard->otherwise && !(guard->expr->holds & HAS_RISK))
+        outer = stmt_unwrapped(guard->body);
+    else
+        guard = NULL;
     bool can_lift = stmt_is_level(outer, LEVEL_OUTER) && outer->parallel.is_tile;
-    EACH_OWN_EXPR (expr, outer) can_lift = can_lift && !expr_mentions(expr, inner->symbol) && !(expr->holds & (HAS_LOAD | HAS_CALL));
-    if (!can_lift) return demoted(unit, inner, true);
-    const Stmt *swapped = stmt_with_body(unit, inner, guard ? stmt_with_body(unit, guard, outer->body) : outer->body);
-    return stmt_with_body(unit, outer, swapped->body->contains & CONTAINS_OUTER ? lifted(unit, swapped) : swapped);
+    EACH_OWN_EXPR(expr, outer)
+    can_lift =
+        can_lift && !expr_mentions(expr, inner->symbol) && !(expr->holds & (HAS_LOAD | HAS_CALL));
+    if (!can_lift)
+        return demoted(unit, inner, true);
+    const Stmt *swapped =
+        stmt_with_body(unit, inner, guard ? stmt_with_body(unit, guard, outer->body) : outer->body);
+    return stmt_with_body(
+        unit, outer, swapped->body->contains & CONTAINS_OUTER ? lifted(unit, swapped) : swapped);
 }
 
 static const Stmt *lift_tiles(Rewriter *rewriter, const Stmt *stmt)
 {
-    if (stmt->kind != STMT_PARALLEL) return NULL;
+    if (stmt->kind != STMT_PARALLEL)
+        return NULL;
     stmt = rewrite_parts(rewriter, stmt);
-    if (stmt->parallel.level == LEVEL_SERIAL) return parallel_as_serial(rewriter->unit, stmt);
-    return stmt->parallel.level == LEVEL_INNER && stmt->parallel.is_tile && (stmt->body->contains & CONTAINS_OUTER) ? lifted(rewriter->unit, stmt) : stmt;
+    if (stmt->parallel.level == LEVEL_SERIAL)
+        return parallel_as_serial(rewriter->unit, stmt);
+    return stmt->parallel.level == LEVEL_INNER && stmt->parallel.is_tile &&
+                   (stmt->body->contains & CONTAINS_OUTER)
+               ? lifted(rewriter->unit, stmt)
+               : stmt;
 }
 
 /* The ways down from `stmt`, each a chain with one outer loop at each level. Sibling loops become
@@ -58,7 +73,8 @@ static StmtList chains_of(Unit *unit, const Stmt *stmt);
 static StmtList chains_under(Unit *unit, const Stmt *holder)
 {
     StmtList chains = chains_of(unit, holder->body);
-    EACH_REF (chain, chains) *chain = stmt_with_body(unit, holder, *chain);
+    EACH_REF (chain, chains)
+        *chain = stmt_with_body(unit, holder, *chain);
     return chains;
 }
 
@@ -68,32 +84,50 @@ static StmtList chains_of_block(Unit *unit, const Stmt *block)
     bool has_state = false;
     EACH (item, block->items) {
         if (is_plain_declaration(item)) {
-            has_state |= (item->holds & HAS_LOAD) || !(item->symbol->type->qualifiers & QUALIFIER_CONST);
+            has_state |=
+                (item->holds & HAS_LOAD) || !(item->symbol->type->qualifiers & QUALIFIER_CONST);
             PUSH(unit->arena, declarations, item);
             continue;
         }
         StmtList found = chains_of(unit, item);
-        if (!found.count) return found;
-        EACH (chain, found) PUSH(unit->arena, chains, stmt_block(unit, stmt_items(unit, stmt_pair(unit, stmt_sequence(unit, stmt_slice(declarations, 0, declarations.count)), chain))));
+        if (!found.count)
+            return found;
+        EACH (chain, found)
+            PUSH(unit->arena, chains,
+                 stmt_block(
+                     unit,
+                     stmt_items(unit, stmt_pair(unit,
+                                                stmt_sequence(unit, stmt_slice(declarations, 0,
+                                                                               declarations.count)),
+                                                chain))));
     }
     Facts *facts = has_state ? facts_of(unit, block) : NULL;
     EACH (declaration, declarations)
-        if (facts && (!is_stable(facts, declaration->symbol) || (chains.count > 1 && (declaration->holds & HAS_LOAD)))) return (StmtList){0};
+        if (facts && (!is_stable(facts, declaration->symbol) ||
+                      (chains.count > 1 && (declaration->holds & HAS_LOAD))))
+            return (StmtList){0};
     return chains;
 }
 
 static StmtList chains_of(Unit *unit, const Stmt *stmt)
 {
     StmtList chains = {0};
-    if (!(stmt->contains & CONTAINS_OUTER)) return chains;
-    if (stmt->kind == STMT_BLOCK) return chains_of_block(unit, stmt);
-    if (is_collective(stmt) || (stmt->kind == STMT_IF && !stmt->otherwise && !(stmt->expr->holds & (HAS_WRITE | HAS_CALL)))) {
+    if (!(stmt->contains & CONTAINS_OUTER))
+        return chains;
+    if (stmt->kind == STMT_BLOCK)
+        return chains_of_block(unit, stmt);
+    if (is_collective(stmt) || (stmt->kind == STMT_IF && !stmt->otherwise &&
+                                !(stmt->expr->holds & (HAS_WRITE | HAS_CALL)))) {
         chains = chains_under(unit, stmt);
-        return chains.count > 1 && stmt->kind == STMT_IF && (stmt->expr->holds & HAS_LOAD) ? (StmtList){0} : chains;
+        return chains.count > 1 && stmt->kind == STMT_IF && (stmt->expr->holds & HAS_LOAD)
+                   ? (StmtList){0}
+                   : chains;
     }
-    if (!stmt_is_level(stmt, LEVEL_OUTER)) return chains;
+    if (!stmt_is_level(stmt, LEVEL_OUTER))
+        return chains;
     chains = chains_under(unit, stmt);
-    if (!chains.count) PUSH(unit->arena, chains, stmt_with_body(unit, stmt, demoted(unit, stmt->body, false)));
+    if (!chains.count)
+        PUSH(unit->arena, chains, stmt_with_body(unit, stmt, demoted(unit, stmt->body, false)));
     return chains;
 }
 
@@ -101,10 +135,13 @@ static const Stmt *split_nests(Rewriter *rewriter, const Stmt *stmt)
 {
     Unit *unit = rewriter->unit;
     const Stmt *loop = stmt;
-    while (is_collective(loop)) loop = loop->body;
-    if (!stmt_is_level(loop, LEVEL_OUTER)) return NULL;
+    while (is_collective(loop))
+        loop = loop->body;
+    if (!stmt_is_level(loop, LEVEL_OUTER))
+        return NULL;
     StmtList chains = chains_of(unit, stmt);
-    EACH_REF (chain, chains) *chain = chain_at ? stmt_duplicate(unit, *chain, &(Map){0}) : *chain;
+    EACH_REF (chain, chains)
+        *chain = chain_at ? stmt_duplicate(unit, *chain, &(Map){0}) : *chain;
     return stmt_sequence(unit, chains);
 }
 
@@ -112,9 +149,11 @@ const Stmt *arrange_loops(Unit *unit, const Stmt *body)
 {
     body = rewrite_stmt(&(Rewriter){unit, NULL, lift_tiles, CONTAINS(STMT_PARALLEL)}, body);
     EACH_STMT (stmt, unit, body) {
-        if (!stmt_is_level(stmt, LEVEL_INNER) || !(stmt->contains & CONTAINS_OUTER)) continue;
+        if (!stmt_is_level(stmt, LEVEL_INNER) || !(stmt->contains & CONTAINS_OUTER))
+            continue;
         EACH_STMT (part, unit, stmt)
-            if (stmt_is_level(part, LEVEL_OUTER)) diag_fatal(unit, part->span, "an @outer loop cannot stand inside an @inner loop");
+            if (stmt_is_level(part, LEVEL_OUTER))
+                diag_fatal(unit, part->span, "an @outer loop cannot stand inside an @inner loop");
     }
     return rewrite_stmt(&(Rewriter){unit, NULL, split_nests, CONTAINS_OUTER}, body);
 }

@@ -10,15 +10,23 @@ static const Expr *dim_access(Parser *parser, const Expr *array, ExprList indice
     const Dims *dims = array->type->dims;
     int count = dims->sizes.count;
     if (indices.count != count || (dims->order.count && dims->order.count != count)) {
-        diag_error(unit, unit->span, "this has %d dimensions in its @dim, but %d %s", count, indices.count != count ? indices.count : dims->order.count, indices.count != count ? "indices here" : "in its @dimOrder");
+        diag_error(unit, unit->span, "this has %d dimensions in its @dim, but %d %s", count,
+                   indices.count != count ? indices.count : dims->order.count,
+                   indices.count != count ? "indices here" : "in its @dimOrder");
         return expr_index(unit, array, expr_int(unit, 0));
     }
-    if (++parser->dim_depth > 2) diag_fatal(unit, unit->span, "the sizes in this @dim lead back to another @dim access");
+    if (++parser->dim_depth > 2)
+        diag_fatal(unit, unit->span, "the sizes in this @dim lead back to another @dim access");
     const Expr *offset = NULL;
     for (int rank = count; rank--;) {
         int position = dims->order.count ? dims->order.items[rank] : rank;
-        const Expr *slower = offset ? operation(parser, OP_MUL, parse_argument(parser, dims->sizes.items[position], unit->span), offset) : NULL;
-        offset = slower ? operation(parser, OP_ADD, indices.items[position], slower) : indices.items[position];
+        const Expr *slower =
+            offset
+                ? operation(parser, OP_MUL,
+                            parse_argument(parser, dims->sizes.items[position], unit->span), offset)
+                : NULL;
+        offset = slower ? operation(parser, OP_ADD, indices.items[position], slower)
+                        : indices.items[position];
     }
     --parser->dim_depth;
     return subscript(parser, array, offset);
@@ -26,8 +34,11 @@ static const Expr *dim_access(Parser *parser, const Expr *array, ExprList indice
 
 const Expr *call_value(Parser *parser, const Expr *callee, ExprList arguments)
 {
-    if (callee->type->dims) return dim_access(parser, callee, arguments);
-    diag_error(parser->unit, callee->span, callee->kind == EXPR_MEMBER ? "C++'s member functions are not supported in OKL" : "this is not a function, and has no @dim");
+    if (callee->type->dims)
+        return dim_access(parser, callee, arguments);
+    diag_error(parser->unit, callee->span,
+               callee->kind == EXPR_MEMBER ? "C++'s member functions are not supported in OKL"
+                                           : "this is not a function, and has no @dim");
     return expr_int(parser->unit, 0);
 }
 
@@ -35,12 +46,17 @@ static const Expr *call_function(Parser *parser, Symbol *callee, ExprList argume
 {
     Unit *unit = parser->unit;
     SymbolList parameters = callee->function->parameters;
-    if (callee->function->is_kernel) diag_error(unit, unit->span, "the @kernel '%s' cannot be called; move what is shared into a plain function", callee->name->text);
+    if (callee->function->is_kernel)
+        diag_error(unit, unit->span,
+                   "the @kernel '%s' cannot be called; move what is shared into a plain function",
+                   callee->name->text);
     if (arguments.count != parameters.count) {
-        diag_error(unit, unit->span, "'%s' takes %d argument%s, not %d", callee->name->text, parameters.count, parameters.count == 1 ? "" : "s", arguments.count);
+        diag_error(unit, unit->span, "'%s' takes %d argument%s, not %d", callee->name->text,
+                   parameters.count, parameters.count == 1 ? "" : "s", arguments.count);
         diag_note(unit, callee->span, "it is declared here");
     } else {
-        EACH_REF (argument, arguments) *argument = handed_to(parser, parameters.items[argument_at]->type, *argument);
+        EACH_REF (argument, arguments)
+            *argument = handed_to(parser, parameters.items[argument_at]->type, *argument);
     }
     return expr_call(unit, callee, arguments);
 }
@@ -51,21 +67,30 @@ static void widen_math_arguments(Unit *unit, ExprList arguments)
     ScalarKind widest = SCALAR_NONE;
     EACH (argument, arguments) {
         ScalarKind kind = argument->type->scalar;
-        if (kind == SCALAR_NONE) return;
-        if (scalar_is_float(kind) && widest != SCALAR_F64) widest = kind == SCALAR_F64 ? kind : SCALAR_F32;
+        if (kind == SCALAR_NONE)
+            return;
+        if (scalar_is_float(kind) && widest != SCALAR_F64)
+            widest = kind == SCALAR_F64 ? kind : SCALAR_F32;
     }
-    EACH_REF (argument, arguments) *argument = expr_converted(unit, type_scalar(widest == SCALAR_NONE ? SCALAR_F64 : widest), *argument);
+    EACH_REF (argument, arguments)
+        *argument = expr_converted(unit, type_scalar(widest == SCALAR_NONE ? SCALAR_F64 : widest),
+                                   *argument);
 }
 
 const Expr *call_name(Parser *parser, Name *name, ExprList arguments)
 {
     Unit *unit = parser->unit;
     Symbol *callee = parser->holes ? NULL : scope_find(parser, name);
-    if (callee && callee->function) return call_function(parser, callee, arguments);
-    if (callee && !callee->builtin) return call_value(parser, name_value(parser, name), arguments);
+    if (callee && callee->function)
+        return call_function(parser, callee, arguments);
+    if (callee && !callee->builtin)
+        return call_value(parser, name_value(parser, name), arguments);
     callee = callee ? callee : builtin_find(unit, name);
-    if (callee && !builtin_is_function(callee)) return call_value(parser, expr_name(unit, callee), arguments);
-    if (callee && callee->builtin->result == RESULT_FLOATING) widen_math_arguments(unit, arguments);
-    if (!callee && !name->external) name->external = symbol_new(unit, SYMBOL_EXTERNAL, name, &type_unknown);
+    if (callee && !builtin_is_function(callee))
+        return call_value(parser, expr_name(unit, callee), arguments);
+    if (callee && callee->builtin->result == RESULT_FLOATING)
+        widen_math_arguments(unit, arguments);
+    if (!callee && !name->external)
+        name->external = symbol_new(unit, SYMBOL_EXTERNAL, name, &type_unknown);
     return tidied(parser, expr_call(unit, callee ? callee : name->external, arguments));
 }

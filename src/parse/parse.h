@@ -7,7 +7,7 @@
 typedef struct {
     SymbolList kernels;   /* that have a body, in source order */
     SymbolList functions; /* all that have a body */
-    
+
 } Program;
 
 /* Problems become diagnostics. An undeclared name is a warning if `allows_external_names`. */

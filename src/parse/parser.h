@@ -7,14 +7,32 @@
 
 typedef enum {
     /* On declarations. */
-    ATTRIBUTE_KERNEL, ATTRIBUTE_SHARED, ATTRIBUTE_EXCLUSIVE, ATTRIBUTE_RESTRICT, ATTRIBUTE_DIM, ATTRIBUTE_DIM_ORDER,
-    ATTRIBUTE_GLOBAL_POINTER, ATTRIBUTE_IMPLICIT_ARGUMENT, ATTRIBUTE_GLOBAL, ATTRIBUTE_MULTIPLE_OF, ATTRIBUTE_MAX_CONTIGUOUS,
-    ATTRIBUTE_MAX_CONSTANCY, ATTRIBUTE_ALIGNED,
+    ATTRIBUTE_KERNEL,
+    ATTRIBUTE_SHARED,
+    ATTRIBUTE_EXCLUSIVE,
+    ATTRIBUTE_RESTRICT,
+    ATTRIBUTE_DIM,
+    ATTRIBUTE_DIM_ORDER,
+    ATTRIBUTE_GLOBAL_POINTER,
+    ATTRIBUTE_IMPLICIT_ARGUMENT,
+    ATTRIBUTE_GLOBAL,
+    ATTRIBUTE_MULTIPLE_OF,
+    ATTRIBUTE_MAX_CONTIGUOUS,
+    ATTRIBUTE_MAX_CONSTANCY,
+    ATTRIBUTE_ALIGNED,
     /* On loops. */
-    ATTRIBUTE_OUTER, ATTRIBUTE_INNER, ATTRIBUTE_TILE, ATTRIBUTE_NO_BARRIER, ATTRIBUTE_MAX_INNER_DIMS, ATTRIBUTE_SIMD_LENGTH,
-    ATTRIBUTE_REDUCE, ATTRIBUTE_SCAN, ATTRIBUTE_UNROLL,
+    ATTRIBUTE_OUTER,
+    ATTRIBUTE_INNER,
+    ATTRIBUTE_TILE,
+    ATTRIBUTE_NO_BARRIER,
+    ATTRIBUTE_MAX_INNER_DIMS,
+    ATTRIBUTE_SIMD_LENGTH,
+    ATTRIBUTE_REDUCE,
+    ATTRIBUTE_SCAN,
+    ATTRIBUTE_UNROLL,
     /* On other statements. */
-    ATTRIBUTE_BARRIER, ATTRIBUTE_ATOMIC,
+    ATTRIBUTE_BARRIER,
+    ATTRIBUTE_ATOMIC,
     ATTRIBUTE_UNKNOWN,
 } AttributeKind;
 
@@ -42,8 +60,23 @@ typedef struct Binding {
 } Binding;
 
 typedef enum {
-    WORD_VOID, WORD_BOOL, WORD_CHAR, WORD_SHORT, WORD_INT, WORD_LONG, WORD_FLOAT, WORD_DOUBLE, WORD_SIGNED, WORD_UNSIGNED, WORD_AUTO,
-    WORD_CONST, WORD_VOLATILE, WORD_RESTRICT, WORD_TYPEDEF, WORD_STATIC, WORD_CONSTANT_MEMORY,
+    WORD_VOID,
+    WORD_BOOL,
+    WORD_CHAR,
+    WORD_SHORT,
+    WORD_INT,
+    WORD_LONG,
+    WORD_FLOAT,
+    WORD_DOUBLE,
+    WORD_SIGNED,
+    WORD_UNSIGNED,
+    WORD_AUTO,
+    WORD_CONST,
+    WORD_VOLATILE,
+    WORD_RESTRICT,
+    WORD_TYPEDEF,
+    WORD_STATIC,
+    WORD_CONSTANT_MEMORY,
     WORD_COUNT,
 } Word;
 
@@ -54,7 +87,13 @@ typedef struct {
     AttributeList attributes;
 } Specifiers;
 
-typedef enum { DECLARATOR_NAME, DECLARATOR_POINTER, DECLARATOR_REFERENCE, DECLARATOR_ARRAY, DECLARATOR_FUNCTION } DeclaratorKind;
+typedef enum {
+    DECLARATOR_NAME,
+    DECLARATOR_POINTER,
+    DECLARATOR_REFERENCE,
+    DECLARATOR_ARRAY,
+    DECLARATOR_FUNCTION
+} DeclaratorKind;
 
 /* Applies to the type on its left, and hands the result to `inner`. */
 typedef struct Declarator {
@@ -86,7 +125,7 @@ typedef struct {
     StmtList statements;
     Symbol *latest;
     const Symbol *prototype; /* the latest as this declaration spells it, if it is a function */
-    
+
 } Declaration;
 
 typedef struct {
@@ -95,6 +134,7 @@ typedef struct {
     int opening;  /* a token to give before the next one in the text */
     int previous; /* the last token, skipping qualifiers and stars after a type */
     Token latest;
+    int parentheses; /* those open, leaving out that of a for loop's header */
 } Reader;
 
 typedef struct {
@@ -120,7 +160,8 @@ typedef struct {
 /* parse.c */
 const Expr *parse_argument(Parser *parser, TokenList tokens, Span span);
 /* False after an error that says what `what` must be. */
-bool constant_int(Parser *parser, const Expr *expr, const char *what, int64_t least, int64_t most, int64_t *value);
+bool constant_int(Parser *parser, const Expr *expr, const char *what, int64_t least, int64_t most,
+                  int64_t *value);
 void report_syntax_error(Parser *parser, Span span, const char *const *expected, int count);
 
 /* reader.c */
@@ -161,26 +202,31 @@ const Type *specifiers_type(Parser *parser, const Specifiers *specifiers);
 const Type *record_named(Parser *parser, bool is_union, Name *name);
 const Type *record_open(Parser *parser, bool is_union, Name *name, AttributeList attributes);
 const Type *record_close(Parser *parser, const Type *type);
-void declare_member(Parser *parser, const Declaration *declaration, const Declarator *declarator, AttributeList attributes, const Expr *bits);
+void declare_member(Parser *parser, const Declaration *declaration, const Declarator *declarator,
+                    AttributeList attributes, const Expr *bits);
 const Type *enum_open(Parser *parser, Name *name);
 void declare_enumerator(Parser *parser, Name *name, const Expr *value);
 
 /* declaration.c */
 const Declarator *declarator_new(Parser *parser, Declarator model);
 const Type *type_name(Parser *parser, const Specifiers *specifiers, const Declarator *declarator);
-Symbol *symbol_declared(Parser *parser, const Declaration *declaration, const Declarator *declarator, AttributeList attributes, Storage storage);
+Symbol *symbol_declared(Parser *parser, const Declaration *declaration,
+                        const Declarator *declarator, AttributeList attributes, Storage storage);
 /* Binds it to its name, which must be free in this scope. */
 void bind_new(Parser *parser, Symbol *symbol);
 Declaration *declaration_open(Parser *parser, const Specifiers *specifiers);
-Declaration *declare(Parser *parser, Declaration *declaration, const Declarator *declarator, AttributeList attributes);
+Declaration *declare(Parser *parser, Declaration *declaration, const Declarator *declarator,
+                     AttributeList attributes);
 Declaration *initialise(Parser *parser, Declaration *declaration, const Initialiser *initialiser);
-SymbolList declare_parameter(Parser *parser, SymbolList parameters, const Specifiers *specifiers, const Declarator *declarator, AttributeList attributes);
+SymbolList declare_parameter(Parser *parser, SymbolList parameters, const Specifiers *specifiers,
+                             const Declarator *declarator, AttributeList attributes);
 void function_open(Parser *parser, Declaration *declaration);
 void function_close(Parser *parser, StmtList body);
 
 /* initialiser.c */
 Initialiser *initialiser_new(Parser *parser, const Expr *expr);
-Initialiser *initialiser_add(Parser *parser, Initialiser *list, Designator designator, Initialiser *item);
+Initialiser *initialiser_add(Parser *parser, Initialiser *list, Designator designator,
+                             Initialiser *item);
 /* The value, with all braces written out. An array of unknown length gets one in `*type`. */
 const Expr *initial_value(Parser *parser, const Type **type, const Initialiser *initialiser);
 const Expr *compound_literal(Parser *parser, const Type *type, const Initialiser *initialiser);

@@ -12,8 +12,10 @@ typedef struct {
 typedef enum { PLAN_FINISHED, PLAN_FAILED, PLAN_STOPPED } PlanOutcome;
 
 /* `arguments` point to the values in the parameters' own types, each scalar with eight bytes of
- * room. `launch` is called for each launch that is not empty, and stops the plan by returning false.
- * When the plan itself fails, `*message` says why. */
-PlanOutcome plan_follow(const ModuleKernel *kernel, void *const *arguments, bool (*launch)(void *context, const PlannedLaunch *), void *context, const char **message);
+ * room. `launch` is called for each launch that is not empty, and stops the plan by returning
+ * false. When the plan itself fails, `*message` says why. */
+PlanOutcome plan_follow(const ModuleKernel *kernel, void *const *arguments,
+                        bool (*launch)(void *context, const PlannedLaunch *), void *context,
+                        const char **message);
 
 #endif

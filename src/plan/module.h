@@ -9,7 +9,12 @@ enum { MODULE_FORMAT_VERSION = 1 };
 
 /* The format stores the numbers of all these enums. */
 typedef enum { TARGET_CUDA, TARGET_CPU, TARGET_SIM, TARGET_COUNT } Target;
-typedef enum { PARAMETER_SCALAR, PARAMETER_POINTER, PARAMETER_STRUCT, PARAMETER_KIND_COUNT } ParameterKind;
+typedef enum {
+    PARAMETER_SCALAR,
+    PARAMETER_POINTER,
+    PARAMETER_STRUCT,
+    PARAMETER_KIND_COUNT
+} ParameterKind;
 
 typedef enum {
     STEP_CONSTANT, /* slot = the value of `kind` whose halves are a and b */

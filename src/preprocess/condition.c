@@ -13,7 +13,8 @@ static Scalar evaluate(Condition *condition, int weakest, bool is_live);
 
 static Token peek(const Condition *condition)
 {
-    return condition->rest.count && !condition->has_failed ? condition->rest.items[0] : condition->pp->end;
+    return condition->rest.count && !condition->has_failed ? condition->rest.items[0]
+                                                           : condition->pp->end;
 }
 
 static Token take(Condition *condition)
@@ -26,7 +27,8 @@ static Token take(Condition *condition)
 static Scalar fail(Condition *condition, Token at, const char *problem)
 {
     if (!condition->has_failed)
-        diag_error(condition->pp->unit, at.kind == TOKEN_END ? condition->directive : at.span, "%s", problem);
+        diag_error(condition->pp->unit, at.kind == TOKEN_END ? condition->directive : at.span, "%s",
+                   problem);
     condition->has_failed = true;
     return scalar_int(0);
 }
@@ -35,7 +37,8 @@ static void expect(Condition *condition, const char *spelling)
 {
     Token token = take(condition);
     if (!token_is(token, spelling))
-        fail(condition, token, arena_printf(condition->pp->unit->arena, "expected '%s' in this condition", spelling));
+        fail(condition, token,
+             arena_printf(condition->pp->unit->arena, "expected '%s' in this condition", spelling));
 }
 
 static Scalar widened(Scalar value)
@@ -46,7 +49,8 @@ static Scalar widened(Scalar value)
 static Operator operator_between(Token token, Operator first, Operator last)
 {
     for (Operator op = first; op <= last; ++op)
-        if (token_is(token, operator_spelling(op))) return op;
+        if (token_is(token, operator_spelling(op)))
+            return op;
     return OP_NONE;
 }
 
@@ -54,11 +58,13 @@ static Scalar has_include(Condition *condition, Token keyword)
 {
     expect(condition, "(");
     TokenList operand = condition->rest;
-    for (operand.count = 0; peek(condition).kind != TOKEN_END && !token_is(peek(condition), ")"); ++operand.count)
+    for (operand.count = 0; peek(condition).kind != TOKEN_END && !token_is(peek(condition), ")");
+         ++operand.count)
         take(condition);
     expect(condition, ")");
     const char *name = header_name(condition->pp, operand);
-    return name ? scalar_int(include_exists(condition->pp, name)) : fail(condition, keyword, "__has_include needs \"FILE\" or <FILE>");
+    return name ? scalar_int(include_exists(condition->pp, name))
+                : fail(condition, keyword, "__has_include needs \"FILE\" or <FILE>");
 }
 
 static Scalar operand(Condition *condition, bool is_live)
@@ -75,14 +81,19 @@ static Scalar operand(Condition *condition, bool is_live)
         expect(condition, ")");
     } else if (token.kind == TOKEN_NUMBER || token.kind == TOKEN_CHARACTER) {
         value = token_value(unit, token);
-        if (scalar_is_float(value.kind)) return fail(condition, token, "the preprocessor computes with integers only");
-        if (value.kind == SCALAR_U32 && !strpbrk(token.name->text, "uU")) value.kind = SCALAR_I64;
+        if (scalar_is_float(value.kind))
+            return fail(condition, token, "the preprocessor computes with integers only");
+        if (value.kind == SCALAR_U32 && !strpbrk(token.name->text, "uU"))
+            value.kind = SCALAR_I64;
     } else if (token_is(token, "__has_include")) {
         value = has_include(condition, token);
     } else if (token.kind != TOKEN_NAME) {
         value = fail(condition, token, "expected a value in this condition");
     } else if (token_is(peek(condition), "(")) {
-        value = fail(condition, token, arena_printf(unit->arena, "'%s' is not a macro, so the preprocessor cannot evaluate it", token.name->text));
+        value = fail(condition, token,
+                     arena_printf(unit->arena,
+                                  "'%s' is not a macro, so the preprocessor cannot evaluate it",
+                                  token.name->text));
     } else {
         value = scalar_int(token_is(token, "true"));
     }
@@ -100,7 +111,8 @@ static Scalar choice(Condition *condition, bool holds, bool is_live)
 /* Operands that are not live are parsed, but may divide by zero. */
 static Scalar evaluate(Condition *condition, int weakest, bool is_live)
 {
-    if (++condition->depth > MAX_EXPR_DEPTH) fail(condition, peek(condition), "this condition nests deeper than the limit");
+    if (++condition->depth > MAX_EXPR_DEPTH)
+        fail(condition, peek(condition), "this condition nests deeper than the limit");
     Scalar left = widened(operand(condition, is_live));
     for (;; left = widened(left)) {
         Token token = peek(condition);
@@ -109,14 +121,18 @@ static Scalar evaluate(Condition *condition, int weakest, bool is_live)
             take(condition);
             left = choice(condition, scalar_is_true(left), is_live);
         } else if (token_is(token, "=") && weakest <= PRECEDENCE_ASSIGN) {
-            diag_warning(condition->pp->unit, take(condition).span, "'=' gives its right side here, as in OCCA; write '==' to compare");
+            diag_warning(condition->pp->unit, take(condition).span,
+                         "'=' gives its right side here, as in OCCA; write '==' to compare");
             left = evaluate(condition, PRECEDENCE_ASSIGN, is_live);
         } else if (op != OP_NONE && operator_precedence(op) >= weakest) {
             take(condition);
-            bool is_decided = (op == OP_AND || op == OP_OR) && scalar_is_true(left) == (op == OP_OR);
+            bool is_decided =
+                (op == OP_AND || op == OP_OR) && scalar_is_true(left) == (op == OP_OR);
             Scalar right = evaluate(condition, operator_precedence(op) + 1, is_live && !is_decided);
             if (!scalar_apply(op, left, right, &left) && is_live)
-                fail(condition, token, op == OP_SHL || op == OP_SHR ? "this shift is out of range" : "division by zero in this condition");
+                fail(condition, token,
+                     op == OP_SHL || op == OP_SHR ? "this shift is out of range"
+                                                  : "division by zero in this condition");
         } else {
             --condition->depth;
             return left;
@@ -130,6 +146,7 @@ bool condition_holds(Preprocessor *pp, Token directive, TokenList line)
     Condition condition = {.pp = pp, .rest = expand_tokens(pp, line), .directive = directive.span};
     pp->in_condition = false;
     Scalar value = evaluate(&condition, 0, true);
-    if (condition.rest.count) fail(&condition, peek(&condition), "expected an operator in this condition");
+    if (condition.rest.count)
+        fail(&condition, peek(&condition), "expected an operator in this condition");
     return !condition.has_failed && scalar_is_true(value);
 }

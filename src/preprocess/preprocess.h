@@ -5,12 +5,12 @@
 
 typedef struct {
     const char *path;
-    const char *text;         /* NULL: read `path` */
-    StringList defines;       /* NAME, NAME=VALUE or NAME(a)=VALUE */
+    const char *text;   /* NULL: read `path` */
+    StringList defines; /* NAME, NAME=VALUE or NAME(a)=VALUE */
     StringList include_paths;
-    StringList includes;      /* files read before the source */
-    StringList headers;       /* texts read before the source */
-    const char *mode;         /* OKL_MODE */
+    StringList includes; /* files read before the source */
+    StringList headers;  /* texts read before the source */
+    const char *mode;    /* OKL_MODE */
 } Input;
 
 typedef struct {

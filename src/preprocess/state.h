@@ -24,7 +24,7 @@ typedef struct Macro {
 typedef struct {
     TokenList tokens;
     int next;
-    Macro *macro; /* that made them, if any */
+    Macro *macro;   /* that made them, if any */
     bool is_fenced; /* reading ends with them */
 } Pending;
 

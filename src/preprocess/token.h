@@ -12,8 +12,8 @@ typedef enum {
     TOKEN_STRING,
     TOKEN_PUNCTUATOR,
     TOKEN_STRAY,
-    TOKEN_HOLE,       /* $1 in a template */
-    TOKEN_UNROLL,     /* #pragma unroll; the count's tokens follow */
+    TOKEN_HOLE,   /* $1 in a template */
+    TOKEN_UNROLL, /* #pragma unroll; the count's tokens follow */
     TOKEN_PRAGMA_END,
 } TokenKind;
 

@@ -5,10 +5,12 @@
 #include <string.h>
 
 /* Each with those that must come before it. */
-#define HELPERS(X) \
-    X(limits, "") X(half, "") X(extremes, "") X(temporary, "") X(operators, "") X(run, "") X(trap, "") X(follow, "") X(dynamic, "") X(lock, "") \
-    X(atomic, "operators") X(collective, "operators") X(grid, "collective") X(tile, "run") X(launcher, "") X(context, "") X(host, "") \
-    X(cpu, "context host") X(sim, "context host") X(watch, "")
+#define HELPERS(X)                                                                                 \
+    X(limits, "")                                                                                  \
+    X(half, "") X(extremes, "") X(temporary, "") X(operators, "") X(run, "") X(trap, "")           \
+        X(follow, "") X(dynamic, "") X(lock, "") X(atomic, "operators") X(collective, "operators") \
+            X(grid, "collective") X(tile, "run") X(launcher, "") X(context, "") X(host, "")        \
+                X(cpu, "context host") X(sim, "context host") X(watch, "")
 
 #define EMBED_HELPER(name, needs) EMBED(name##_helper, "runtime/helpers/" #name ".h");
 HELPERS(EMBED_HELPER)
@@ -21,9 +23,12 @@ static const struct {
 void use_helper(Printer *printer, const char *name)
 {
     for (int i = 0; i < COUNT_OF(helpers); ++i) {
-        if (strcmp(helpers[i].name, name) != 0 || !set_add(printer->unit->arena, &printer->file->printed, helpers[i].source)) continue;
+        if (strcmp(helpers[i].name, name) != 0 ||
+            !set_add(printer->unit->arena, &printer->file->printed, helpers[i].source))
+            continue;
         for (int j = 0; j < COUNT_OF(helpers); ++j)
-            if (is_one_of(helpers[j].name, helpers[i].needs)) use_helper(printer, helpers[j].name);
+            if (is_one_of(helpers[j].name, helpers[i].needs))
+                use_helper(printer, helpers[j].name);
         text_printf(&printer->file->helpers, "%s\n", helpers[i].source);
     }
 }

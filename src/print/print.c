@@ -3,10 +3,12 @@
 static void print_entry(Printer *printer, const Entry *entry)
 {
     Text *out = &printer->out;
-    if (!layout_is_direct(&entry->requested)) text_printf(out, "// Layout: %s\n", layout_text(printer->unit->arena, &entry->requested));
+    if (!layout_is_direct(&entry->requested))
+        text_printf(out, "// Layout: %s\n", layout_text(printer->unit->arena, &entry->requested));
     start_line(printer, entry->nest->kernel->span);
     text_add(out, printer->options.is_for_host ? "static void " : "extern \"C\" __global__ void ");
-    if (entry->max_threads) text_printf(out, "__launch_bounds__(%d) ", entry->max_threads);
+    if (entry->max_threads)
+        text_printf(out, "__launch_bounds__(%d) ", entry->max_threads);
     text_add(out, entry->symbol);
     print_parameters(printer, entry->parameters, "");
     text_add(out, " ");
@@ -18,15 +20,21 @@ const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options)
 {
     File file = {.helpers.arena = unit->arena, .declarations.arena = unit->arena};
     Printer enclosing = {.unit = unit, .options = options, .file = &file};
-    if (options.is_for_host && options.adds_launchers) use_helper(&enclosing, "cpu");
+    if (options.is_for_host && options.adds_launchers)
+        use_helper(&enclosing, "cpu");
     EACH_REF (kernel, kernels) {
         for (int i = 0; i < kernel->entries.count + options.adds_launchers; ++i) {
             Printer printer = printer_for_declaration(&enclosing);
-            if (i < kernel->entries.count) print_entry(&printer, kernel->entries.items[i]);
-            else print_launcher(&printer, kernel);
+            if (i < kernel->entries.count)
+                print_entry(&printer, kernel->entries.items[i]);
+            else
+                print_launcher(&printer, kernel);
             text_add(&file.declarations, printer.out.bytes);
         }
     }
     /* In a namespace, the user's names hide CUDA's instead of clashing with them. */
-    return arena_printf(unit->arena, "// Written by oklc.\n\n%snamespace okl_source {\n\n%s} // namespace okl_source\n", text_string(&file.helpers), text_string(&file.declarations));
+    return arena_printf(
+        unit->arena,
+        "// Written by oklc.\n\n%snamespace okl_source {\n\n%s} // namespace okl_source\n",
+        text_string(&file.helpers), text_string(&file.declarations));
 }

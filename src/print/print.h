@@ -11,9 +11,9 @@ typedef struct {
 typedef LIST(Lowered) LoweredList;
 
 typedef struct {
-    bool is_for_host;     /* plain loops, not CUDA */
-    bool adds_launchers;  /* a C function for each kernel, which runs its host code */
-    bool marks_lines;     /* with #line, for messages and profilers */
+    bool is_for_host;    /* plain loops, not CUDA */
+    bool adds_launchers; /* a C function for each kernel, which runs its host code */
+    bool marks_lines;    /* with #line, for messages and profilers */
 } PrintOptions;
 
 const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options);

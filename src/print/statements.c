@@ -11,17 +11,21 @@ void start_line(Printer *printer, Span span)
 {
     Place place = printer->options.marks_lines ? place_of(printer->unit, span) : (Place){0};
     if (place.path) {
-        text_printf(&printer->out, "#line %d%s", place.line > 0 ? place.line : 1, place.path == printer->path ? "" : " ");
-        if (place.path != printer->path) text_add_quoted(&printer->out, place.path);
+        text_printf(&printer->out, "#line %d%s", place.line > 0 ? place.line : 1,
+                    place.path == printer->path ? "" : " ");
+        if (place.path != printer->path)
+            text_add_quoted(&printer->out, place.path);
         text_add(&printer->out, "\n");
         printer->path = place.path;
     }
-    for (int64_t i = min64(printer->indent, DEEPEST_INDENT); i > 0; --i) text_add(&printer->out, "  ");
+    for (int64_t i = min64(printer->indent, DEEPEST_INDENT); i > 0; --i)
+        text_add(&printer->out, "  ");
 }
 
 static void print_stmt(Printer *printer, const Stmt *stmt);
 
-/* C lets a jump pass a declaration with a value; C++ does not, so the value becomes an assignment. */
+/* C lets a jump pass a declaration with a value; C++ does not, so the value becomes an assignment.
+ */
 static void print_past_jumps(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->unit;
@@ -36,13 +40,19 @@ static void print_past_jumps(Printer *printer, const Stmt *stmt)
 void print_items(Printer *printer, const Stmt *body)
 {
     int names = printer->scope.count, last_label = -1;
-    while (body->kind == STMT_BLOCK && body->items.count == 1 && body->items.items[0]->kind == STMT_BLOCK) body = body->items.items[0];
+    while (body->kind == STMT_BLOCK && body->items.count == 1 &&
+           body->items.items[0]->kind == STMT_BLOCK)
+        body = body->items.items[0];
     StmtList items = stmt_items(printer->unit, body);
-    EACH (item, items) last_label = item->kind == STMT_LABEL || item->kind == STMT_CASE ? item_at : last_label;
+    EACH (item, items)
+        last_label = item->kind == STMT_LABEL || item->kind == STMT_CASE ? item_at : last_label;
     ++printer->indent;
     EACH (item, items) {
-        if (item_at < last_label && item->kind == STMT_DECLARATION && item->expr && type_size(item->symbol->type) >= 0) print_past_jumps(printer, item);
-        else print_stmt(printer, item);
+        if (item_at < last_label && item->kind == STMT_DECLARATION && item->expr &&
+            type_size(item->symbol->type) >= 0)
+            print_past_jumps(printer, item);
+        else
+            print_stmt(printer, item);
     }
     if (last_label >= 0 && last_label == items.count - 1) {
         start_line(printer, (Span){0});
@@ -63,11 +73,15 @@ void print_body(Printer *printer, const Stmt *body)
 static void print_declaration(Printer *printer, const Stmt *stmt)
 {
     const Symbol *symbol = stmt->symbol;
-    if (symbol->alignment) text_printf(&printer->out, "alignas(%d) ", symbol->alignment);
-    if (symbol->storage == STORAGE_SHARED && !printer->options.is_for_host) text_add(&printer->out, "__shared__ ");
-    const Type *type = type_without(printer->unit, symbol->type, QUALIFIER_RESTRICT | (stmt->expr ? 0 : QUALIFIER_CONST));
+    if (symbol->alignment)
+        text_printf(&printer->out, "alignas(%d) ", symbol->alignment);
+    if (symbol->storage == STORAGE_SHARED && !printer->options.is_for_host)
+        text_add(&printer->out, "__shared__ ");
+    const Type *type = type_without(printer->unit, symbol->type,
+                                    QUALIFIER_RESTRICT | (stmt->expr ? 0 : QUALIFIER_CONST));
     print_typed(printer, type, declare_name(printer, symbol));
-    if (!stmt->expr) return;
+    if (!stmt->expr)
+        return;
     text_add(&printer->out, " = ");
     print_expr(printer, stmt->expr, PRECEDENCE_ASSIGN);
 }
@@ -75,7 +89,8 @@ static void print_declaration(Printer *printer, const Stmt *stmt)
 static void print_between(Printer *printer, const char *before, const Expr *expr, const char *after)
 {
     text_add(&printer->out, before);
-    if (expr) print_expr(printer, expr, 0);
+    if (expr)
+        print_expr(printer, expr, 0);
     text_add(&printer->out, after);
 }
 
@@ -92,8 +107,10 @@ static void print_loop(Printer *printer, const Stmt *loop)
         print_between(printer, "while (", loop->expr, ") ");
     } else {
         text_add(&printer->out, "for (");
-        if (loop->init && loop->init->kind == STMT_DECLARATION) print_declaration(printer, loop->init);
-        else if (loop->init) print_expr(printer, loop->init->expr, 0);
+        if (loop->init && loop->init->kind == STMT_DECLARATION)
+            print_declaration(printer, loop->init);
+        else if (loop->init)
+            print_expr(printer, loop->init->expr, 0);
         print_between(printer, loop->expr ? "; " : ";", loop->expr, loop->step ? "; " : ";");
         print_between(printer, "", loop->step, ") ");
     }
@@ -104,22 +121,29 @@ static void print_loop(Printer *printer, const Stmt *loop)
 static void print_pragma(Printer *printer, const Stmt *loop)
 {
     bool unrolls = loop->unroll && !printer->options.is_for_host && !printer->is_launcher;
-    if (!unrolls && !loop->pragma) return;
+    if (!unrolls && !loop->pragma)
+        return;
     start_line(printer, (Span){0});
-    if (loop->pragma) text_printf(&printer->out, "#pragma %s\n", loop->pragma);
-    else if (expr_is(loop->unroll, 0)) text_add(&printer->out, "#pragma unroll\n");
-    else print_between(printer, "#pragma unroll ", loop->unroll, "\n");
+    if (loop->pragma)
+        text_printf(&printer->out, "#pragma %s\n", loop->pragma);
+    else if (expr_is(loop->unroll, 0))
+        text_add(&printer->out, "#pragma unroll\n");
+    else
+        print_between(printer, "#pragma unroll ", loop->unroll, "\n");
 }
 
 static void print_if(Printer *printer, const Stmt *stmt)
 {
     print_between(printer, "if (", stmt->expr, ") ");
     print_body(printer, stmt->body);
-    if (!stmt->otherwise) return;
+    if (!stmt->otherwise)
+        return;
     const Stmt *otherwise = stmt_unwrapped(stmt->otherwise);
     text_add(&printer->out, " else ");
-    if (otherwise->kind == STMT_IF && !printer->options.marks_lines) print_if(printer, otherwise);
-    else print_body(printer, stmt->otherwise);
+    if (otherwise->kind == STMT_IF && !printer->options.marks_lines)
+        print_if(printer, otherwise);
+    else
+        print_body(printer, stmt->otherwise);
 }
 
 static void print_update(Printer *printer, const Stmt *stmt)
@@ -136,35 +160,87 @@ static void print_stmt(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->unit;
     Text *out = &printer->out;
-    if (stmt->kind == STMT_BLOCK && !stmt->items.count) return;
-    if (stmt->kind == STMT_LOOP) print_pragma(printer, stmt);
+    if (stmt->kind == STMT_BLOCK && !stmt->items.count)
+        return;
+    if (stmt->kind == STMT_LOOP)
+        print_pragma(printer, stmt);
     start_line(printer, stmt->span);
     switch (stmt->kind) {
-    case STMT_EXPR: print_between(printer, "", stmt->expr, ";"); break;
-    case STMT_DECLARATION: print_declaration(printer, stmt); text_add(out, ";"); break;
-    case STMT_BLOCK: print_body(printer, stmt); break;
-    case STMT_IF: print_if(printer, stmt); break;
-    case STMT_LOOP: print_loop(printer, stmt); break;
-    case STMT_SWITCH: print_between(printer, "switch (", stmt->expr, ") "); print_body(printer, stmt->body); break;
-    case STMT_CASE:
-        if (!stmt->expr) text_add(out, "default:");
-        else print_between(printer, "case ", stmt->expr->is_constant && stmt->expr->kind == EXPR_NAME && stmt->expr->symbol->storage != STORAGE_GLOBAL ? expr_number(unit, stmt->expr->value, NULL) : stmt->expr, ":");
+    case STMT_EXPR:
+        print_between(printer, "", stmt->expr, ";");
         break;
-    case STMT_LABEL: text_printf(out, "%s:", use_name(printer, stmt->symbol)); break;
-    case STMT_GOTO: text_printf(out, "goto %s;", use_name(printer, stmt->symbol)); break;
-    case STMT_BREAK: text_add(out, "break;"); break;
-    case STMT_CONTINUE: text_add(out, "continue;"); break;
-    case STMT_RETURN: print_between(printer, printer->is_launcher ? "return 0" : stmt->expr ? "return " : "return", printer->is_launcher ? NULL : stmt->expr, ";"); break;
-    case STMT_ASM: print_between(printer, "asm volatile(", stmt->expr, ");"); break;
-    case STMT_BARRIER: text_add(out, stmt->barrier.is_warp ? "__syncwarp();" : "__syncthreads();"); break;
-    case STMT_UPDATE: print_update(printer, stmt); break;
-    case STMT_ATOMIC: print_body(printer, QUOTE_STMT(unit, "okl_lock(); { $1 } okl_unlock();", stmt->body)); break;
-    case STMT_LAUNCH: print_launch(printer, stmt->launch); break;
+    case STMT_DECLARATION:
+        print_declaration(printer, stmt);
+        text_add(out, ";");
+        break;
+    case STMT_BLOCK:
+        print_body(printer, stmt);
+        break;
+    case STMT_IF:
+        print_if(printer, stmt);
+        break;
+    case STMT_LOOP:
+        print_loop(printer, stmt);
+        break;
+    case STMT_SWITCH:
+        print_between(printer, "switch (", stmt->expr, ") ");
+        print_body(printer, stmt->body);
+        break;
+    case STMT_CASE:
+        if (!stmt->expr)
+            text_add(out, "default:");
+        else
+            print_between(printer, "case ",
+                          stmt->expr->is_constant && stmt->expr->kind == EXPR_NAME &&
+                                  stmt->expr->symbol->storage != STORAGE_GLOBAL
+                              ? expr_number(unit, stmt->expr->value, NULL)
+                              : stmt->expr,
+                          ":");
+        break;
+    case STMT_LABEL:
+        text_printf(out, "%s:", use_name(printer, stmt->symbol));
+        break;
+    case STMT_GOTO:
+        text_printf(out, "goto %s;", use_name(printer, stmt->symbol));
+        break;
+    case STMT_BREAK:
+        text_add(out, "break;");
+        break;
+    case STMT_CONTINUE:
+        text_add(out, "continue;");
+        break;
+    case STMT_RETURN:
+        print_between(printer,
+                      printer->is_launcher ? "return 0"
+                      : stmt->expr         ? "return "
+                                           : "return",
+                      printer->is_launcher ? NULL : stmt->expr, ";");
+        break;
+    case STMT_ASM:
+        print_between(printer, "asm volatile(", stmt->expr, ");");
+        break;
+    case STMT_BARRIER:
+        text_add(out, stmt->barrier.is_warp ? "__syncwarp();" : "__syncthreads();");
+        break;
+    case STMT_UPDATE:
+        print_update(printer, stmt);
+        break;
+    case STMT_ATOMIC:
+        print_body(printer, QUOTE_STMT(unit, "okl_lock(); { $1 } okl_unlock();", stmt->body));
+        break;
+    case STMT_LAUNCH:
+        print_launch(printer, stmt->launch);
+        break;
     case STMT_REQUIRE:
         print_between(printer, "if (!(", stmt->expr, ")) return 1; // ");
         text_add(out, stmt->message);
         break;
-    case STMT_PARALLEL: case STMT_REDUCE: case STMT_SCAN: case STMT_COMBINE: case STMT_ONCE: case STMT_COPIES:
+    case STMT_PARALLEL:
+    case STMT_REDUCE:
+    case STMT_SCAN:
+    case STMT_COMBINE:
+    case STMT_ONCE:
+    case STMT_COPIES:
         diag_fatal(unit, stmt->span, "this statement has no meaning outside a @kernel's nest");
     }
     text_add(out, "\n");

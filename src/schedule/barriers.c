@@ -21,24 +21,29 @@ typedef struct {
     const Pending *at_switch;
 } Placement;
 
-static void gather(Placement *placement, const Stmt *stmt, Axes axes, bool by_all, bool is_deep, TouchList *touches)
+static void gather(Placement *placement, const Stmt *stmt, Axes axes, bool by_all, bool is_deep,
+                   TouchList *touches)
 {
-    if (!stmt) return;
+    if (!stmt)
+        return;
     Arena *arena = placement->unit->arena;
     AccessList accesses = {0};
     accesses_of_own(placement->dependences->facts, stmt, &accesses);
     EACH (access, accesses) {
-        if (access.region.spaces == SPACE_PRIVATE) continue;
+        if (access.region.spaces == SPACE_PRIVATE)
+            continue;
         Touch touch = touch_of(placement->dependences, access, axes, by_all);
         PUSH(arena, *touches, ARENA_CLONE(arena, &touch));
     }
     gather(placement, stmt->init, axes, by_all, true, touches);
-    if (!is_deep) return;
+    if (!is_deep)
+        return;
     axes |= stmt_is_level(stmt, LEVEL_INNER) ? parallel_axis(stmt) : 0;
     by_all &= stmt->kind != STMT_ONCE;
     gather(placement, stmt->body, axes, by_all, true, touches);
     gather(placement, stmt->otherwise, axes, by_all, true, touches);
-    EACH (item, stmt->items) gather(placement, item, axes, by_all, true, touches);
+    EACH (item, stmt->items)
+        gather(placement, item, axes, by_all, true, touches);
 }
 
 static TouchList touches_of(Placement *placement, const Stmt *stmt, bool is_deep)
@@ -50,18 +55,23 @@ static TouchList touches_of(Placement *placement, const Stmt *stmt, bool is_deep
 
 static const char *describe(Unit *unit, const Access *access)
 {
-    return arena_printf(unit->arena, "%s %s at line %d", access->region.base ? access->region.base->name->text : "memory", access->writes ? "written" : "read", place_of(unit, access->span).line);
+    return arena_printf(unit->arena, "%s %s at line %d",
+                        access->region.base ? access->region.base->name->text : "memory",
+                        access->writes ? "written" : "read", place_of(unit, access->span).line);
 }
 
 /* Why a barrier must stand between the two, or NULL. */
 static const char *conflict_between(Placement *placement, TouchList earlier, TouchList later)
 {
     enum { MOST_PENDING = 1024 };
-    if (earlier.count > MOST_PENDING && later.count) return "too many accesses to tell apart";
+    if (earlier.count > MOST_PENDING && later.count)
+        return "too many accesses to tell apart";
     EACH (second, later)
         EACH (first, earlier)
             if (touches_conflict(placement->dependences, first, second, placement->inner_axes))
-                return arena_printf(placement->unit->arena, "%s, then %s", describe(placement->unit, &first->access), describe(placement->unit, &second->access));
+                return arena_printf(placement->unit->arena, "%s, then %s",
+                                    describe(placement->unit, &first->access),
+                                    describe(placement->unit, &second->access));
     return NULL;
 }
 
@@ -73,14 +83,17 @@ static void add_barrier(Placement *placement, const char *cause, Pending *pendin
 
 static void add_touches(Placement *placement, TouchList *list, TouchList touches)
 {
-    EACH (touch, touches) PUSH(placement->unit->arena, *list, touch);
+    EACH (touch, touches)
+        PUSH(placement->unit->arena, *list, touch);
 }
 
 static void perform(Placement *placement, TouchList touches, Pending *pending, StmtList *out)
 {
     const char *cause = conflict_between(placement, pending->touches, touches);
-    if (cause) add_barrier(placement, cause, pending, out);
-    if (pending->reaches_loop_top) add_touches(placement, placement->loop_top, touches);
+    if (cause)
+        add_barrier(placement, cause, pending, out);
+    if (pending->reaches_loop_top)
+        add_touches(placement, placement->loop_top, touches);
     add_touches(placement, &pending->touches, touches);
 }
 
@@ -94,9 +107,12 @@ static Pending forked(Pending pending)
 static void merge(Placement *placement, Pending *into, Pending other)
 {
     int same = 0;
-    while (same < other.touches.count && same < into->touches.count && other.touches.items[same] == into->touches.items[same]) ++same;
+    while (same < other.touches.count && same < into->touches.count &&
+           other.touches.items[same] == into->touches.items[same])
+        ++same;
     *into = forked(*into);
-    for (int i = same; i < other.touches.count; ++i) PUSH(placement->unit->arena, into->touches, other.touches.items[i]);
+    for (int i = same; i < other.touches.count; ++i)
+        PUSH(placement->unit->arena, into->touches, other.touches.items[i]);
     into->reaches_loop_top |= other.reaches_loop_top;
 }
 
@@ -105,11 +121,13 @@ static void place(Placement *placement, const Stmt *stmt, Pending *pending, Stmt
 static StmtList placed(Placement *placement, const Stmt *body, Pending *pending)
 {
     StmtList out = {0}, items = stmt_items(placement->unit, body);
-    EACH (item, items) place(placement, item, pending, &out);
+    EACH (item, items)
+        place(placement, item, pending, &out);
     return out;
 }
 
-static const Stmt *place_in_loop(Placement *placement, const Stmt *loop, TouchList header, Pending *pending)
+static const Stmt *place_in_loop(Placement *placement, const Stmt *loop, TouchList header,
+                                 Pending *pending)
 {
     TouchList top = {0};
     Placement inside = *placement;
@@ -121,10 +139,14 @@ static const Stmt *place_in_loop(Placement *placement, const Stmt *loop, TouchLi
     const Counting *counting = counting_of(placement->dependences->facts, loop);
     bool repeats = !(loop->expr && expr_is(loop->expr, 0)) && !(counting && counting->trips == 1);
     const char *cause = repeats ? conflict_between(placement, at_end.touches, top) : NULL;
-    if (cause) add_barrier(placement, arena_printf(placement->unit->arena, "%s in the next trip", cause), &at_end, &body);
-    if (pending->reaches_loop_top) add_touches(placement, placement->loop_top, top);
+    if (cause)
+        add_barrier(placement, arena_printf(placement->unit->arena, "%s in the next trip", cause),
+                    &at_end, &body);
+    if (pending->reaches_loop_top)
+        add_touches(placement, placement->loop_top, top);
     at_end.reaches_loop_top &= pending->reaches_loop_top;
-    if (!(counting && counting->trips > 0) || (loop->body->contains & CONTAINS_ESCAPE)) merge(placement, &at_end, *pending);
+    if (!(counting && counting->trips > 0) || (loop->body->contains & CONTAINS_ESCAPE))
+        merge(placement, &at_end, *pending);
     *pending = at_end;
     return stmt_with_body(placement->unit, loop, stmt_block(placement->unit, body));
 }
@@ -135,22 +157,28 @@ static const Stmt *place_in_branches(Placement *placement, const Stmt *stmt, Pen
     Stmt copy = *stmt;
     Pending before = forked(*pending), other = before;
     Placement inside = *placement;
-    if (stmt->kind == STMT_SWITCH) inside.at_switch = &before;
+    if (stmt->kind == STMT_SWITCH)
+        inside.at_switch = &before;
     *pending = before;
     copy.body = stmt_block(unit, placed(&inside, stmt->body, pending));
-    if (stmt->otherwise) copy.otherwise = stmt_block(unit, placed(&inside, stmt->otherwise, &other));
+    if (stmt->otherwise)
+        copy.otherwise = stmt_block(unit, placed(&inside, stmt->otherwise, &other));
     merge(placement, pending, other);
     return stmt_make(unit, copy);
 }
 
-static void place_around_inner(Placement *placement, const Stmt *loop, Pending *pending, StmtList *out)
+static void place_around_inner(Placement *placement, const Stmt *loop, Pending *pending,
+                               StmtList *out)
 {
     Unit *unit = placement->unit;
     perform(placement, touches_of(placement, loop, true), pending, out);
-    if (loop->parallel.has_no_barrier) pending->touches = (TouchList){0};
+    if (loop->parallel.has_no_barrier)
+        pending->touches = (TouchList){0};
     Placement inside = *placement;
     inside.scope |= parallel_axis(loop);
-    if (loop->body->contains & CONTAINS_INNER) loop = stmt_with_body(unit, loop, stmt_block(unit, placed(&inside, loop->body, &(Pending){0})));
+    if (loop->body->contains & CONTAINS_INNER)
+        loop = stmt_with_body(unit, loop,
+                              stmt_block(unit, placed(&inside, loop->body, &(Pending){0})));
     stmt_append(unit, out, loop);
 }
 
@@ -159,17 +187,22 @@ static void place(Placement *placement, const Stmt *stmt, Pending *pending, Stmt
     Unit *unit = placement->unit;
     unit->span = stmt->span;
     if (stmt->kind == STMT_BARRIER) {
-        if (!stmt->barrier.is_warp) *pending = (Pending){0};
-        if (!out->count || LAST(*out)->kind != STMT_BARRIER || LAST(*out)->barrier.is_warp) stmt_append(unit, out, stmt);
+        if (!stmt->barrier.is_warp)
+            *pending = (Pending){0};
+        if (!out->count || LAST(*out)->kind != STMT_BARRIER || LAST(*out)->barrier.is_warp)
+            stmt_append(unit, out, stmt);
     } else if (stmt_is_level(stmt, LEVEL_INNER)) {
         place_around_inner(placement, stmt, pending, out);
     } else if (stmt->kind == STMT_CASE && placement->at_switch) {
         merge(placement, pending, *placement->at_switch);
         stmt_append(unit, out, stmt);
     } else if (stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE) {
-        if (pending->touches.count) add_barrier(placement, "a jump past later barriers", pending, out);
+        if (pending->touches.count)
+            add_barrier(placement, "a jump past later barriers", pending, out);
         stmt_append(unit, out, stmt);
-    } else if (!(stmt->contains & (CONTAINS_TEAMWORK | CONTAINS(STMT_ONCE) | ESCAPES_BY_BREAK | ESCAPES_BY_CONTINUE)) || stmt->kind == STMT_ONCE || (!stmt->body && stmt->kind != STMT_BLOCK)) {
+    } else if (!(stmt->contains & (CONTAINS_TEAMWORK | CONTAINS(STMT_ONCE) | ESCAPES_BY_BREAK |
+                                   ESCAPES_BY_CONTINUE)) ||
+               stmt->kind == STMT_ONCE || (!stmt->body && stmt->kind != STMT_BLOCK)) {
         perform(placement, touches_of(placement, stmt, true), pending, out);
         stmt_append(unit, out, stmt);
     } else if (stmt->kind == STMT_BLOCK) {
@@ -177,7 +210,9 @@ static void place(Placement *placement, const Stmt *stmt, Pending *pending, Stmt
     } else {
         TouchList header = touches_of(placement, stmt, false);
         perform(placement, header, pending, out);
-        stmt_append(unit, out, stmt->kind == STMT_LOOP ? place_in_loop(placement, stmt, header, pending) : place_in_branches(placement, stmt, pending));
+        stmt_append(unit, out,
+                    stmt->kind == STMT_LOOP ? place_in_loop(placement, stmt, header, pending)
+                                            : place_in_branches(placement, stmt, pending));
     }
 }
 
@@ -186,6 +221,9 @@ const Stmt *place_barriers(Unit *unit, const Stmt *nest)
     Facts *facts = facts_of(unit, nest);
     Shape shape = shape_of(facts, nest);
     int64_t extents[] = {shape.inner[0].most, shape.inner[1].most, shape.inner[2].most};
-    Placement placement = {.unit = unit, .dependences = dependences_new(facts, extents), .inner_axes = shape.axes & AXES_INNER};
-    return stmt_sequence(unit, placed(&placement, stmt_block(unit, (StmtList){&nest, 1, 1}), &(Pending){0}));
+    Placement placement = {.unit = unit,
+                           .dependences = dependences_new(facts, extents),
+                           .inner_axes = shape.axes & AXES_INNER};
+    return stmt_sequence(
+        unit, placed(&placement, stmt_block(unit, (StmtList){&nest, 1, 1}), &(Pending){0}));
 }

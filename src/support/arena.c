@@ -17,9 +17,14 @@ ArenaOutcome arena_run(Arena *arena, void (*job)(void *context), void *context)
     volatile ArenaOutcome outcome = ARENA_FINISHED;
     arena->escape = &escape;
     switch (setjmp(escape)) {
-    case ARENA_FINISHED: job(context); break;
-    case ARENA_ABANDONED: outcome = ARENA_ABANDONED; break;
-    default: outcome = ARENA_EXHAUSTED;
+    case ARENA_FINISHED:
+        job(context);
+        break;
+    case ARENA_ABANDONED:
+        outcome = ARENA_ABANDONED;
+        break;
+    default:
+        outcome = ARENA_EXHAUSTED;
     }
     arena->escape = enclosing;
     return outcome;
@@ -43,9 +48,11 @@ void arena_free(Arena *arena)
 static void add_chunk(Arena *arena, size_t needed)
 {
     size_t size = arena->reserved < LARGEST_CHUNK ? arena->reserved + FIRST_CHUNK : LARGEST_CHUNK;
-    if (size < needed) size = needed;
+    if (size < needed)
+        size = needed;
     ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
-    if (!chunk) longjmp(*arena->escape, ARENA_EXHAUSTED);
+    if (!chunk)
+        longjmp(*arena->escape, ARENA_EXHAUSTED);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     arena->next = (char *)chunk->bytes;
@@ -56,7 +63,8 @@ static void add_chunk(Arena *arena, size_t needed)
 void *arena_alloc(Arena *arena, size_t size)
 {
     size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!arena->chunks || size > (size_t)(arena->end - arena->next)) add_chunk(arena, size);
+    if (!arena->chunks || size > (size_t)(arena->end - arena->next))
+        add_chunk(arena, size);
     void *bytes = arena->next;
     arena->next += size;
     return bytes;

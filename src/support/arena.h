@@ -29,23 +29,28 @@ void *arena_grow(Arena *arena, void *items, int *capacity, size_t item_size);
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
 #define ARENA_CLONE(arena, pointer) arena_copy(arena, pointer, sizeof *(pointer))
 
-#define LIST(Type) struct { Type *items; int count, capacity; }
+#define LIST(Type)                                                                                 \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        int count, capacity;                                                                       \
+    }
 
 /* `value` is computed first, so computing it may push to the same list. */
-#define PUSH(arena, list, ...) \
-    do { \
-        __typeof__(*(list).items) pushed_ = __VA_ARGS__; \
-        if ((list).count == (list).capacity) \
-            (list).items = arena_grow(arena, (list).items, &(list).capacity, sizeof pushed_); \
-        (list).items[(list).count++] = pushed_; \
+#define PUSH(arena, list, ...)                                                                     \
+    do {                                                                                           \
+        __typeof__(*(list).items) pushed_ = __VA_ARGS__;                                           \
+        if ((list).count == (list).capacity)                                                       \
+            (list).items = arena_grow(arena, (list).items, &(list).capacity, sizeof pushed_);      \
+        (list).items[(list).count++] = pushed_;                                                    \
     } while (0)
 
 #define LAST(list) ((list).items[(list).count - 1])
 
 /* EACH binds each item's value, EACH_REF its address. Items pushed meanwhile are visited too. */
-#define EACH_AS_(name, list, take) \
+#define EACH_AS_(name, list, take)                                                                 \
     for (int name##_at = 0, name##_more = 1; name##_more && name##_at < (list).count; ++name##_at) \
-        for (__typeof__(take(list).items[0]) name = (name##_more = 0, take(list).items[name##_at]); \
+        for (__typeof__(take(list).items[0]) name =                                                \
+                 (name##_more = 0, take(list).items[name##_at]);                                   \
              !name##_more; name##_more = 1)
 #define EACH(name, list) EACH_AS_(name, list, )
 #define EACH_REF(name, list) EACH_AS_(name, list, &)

@@ -29,13 +29,15 @@ static void add_message(Text *out, Place place, Severity severity, const char *m
         text_printf(out, "oklc: %s: %s\n", labels[severity], message);
         return;
     }
-    text_printf(out, "%s:%d:%d: %s: %s\n", place.path, place.line, place.column, labels[severity], message);
+    text_printf(out, "%s:%d:%d: %s: %s\n", place.path, place.line, place.column, labels[severity],
+                message);
     add_excerpt(out, place);
 }
 
 static void add_macro_trail(Unit *unit, Span span, int room)
 {
-    if (!span.expansion || !room) return;
+    if (!span.expansion || !room)
+        return;
     Expansion expansion = unit->expansions.items[span.expansion - 1];
     add_macro_trail(unit, expansion.use, room - 1);
     add_message(&unit->diagnostics, place_of_spelling(unit, span), SEVERITY_NOTE,
@@ -53,25 +55,28 @@ static void report(Unit *unit, Severity severity, Span span, const char *format,
 {
     Text message = {.arena = unit->arena};
     text_vprintf(&message, format, arguments);
-    if (severity == SEVERITY_WARNING && unit->warnings_are_errors) severity = SEVERITY_ERROR;
+    if (severity == SEVERITY_WARNING && unit->warnings_are_errors)
+        severity = SEVERITY_ERROR;
     if (severity == SEVERITY_WARNING && (unit->hide_warnings || unit->warnings == MAX_WARNINGS))
         unit->hiding_notes = true;
     else if (severity != SEVERITY_NOTE)
         unit->hiding_notes = !is_new(unit, span, message.bytes);
-    if (unit->hiding_notes) return;
+    if (unit->hiding_notes)
+        return;
     if (severity == SEVERITY_ERROR && ++unit->errors > MAX_ERRORS) {
         add_message(&unit->diagnostics, (Place){0}, severity, "too many errors; stopping here");
         arena_abandon(unit->arena);
     }
     unit->warnings += severity == SEVERITY_WARNING;
     add_message(&unit->diagnostics, place_of(unit, span), severity, message.bytes);
-    if (severity != SEVERITY_NOTE) add_macro_trail(unit, span, LONGEST_MACRO_TRAIL);
+    if (severity != SEVERITY_NOTE)
+        add_macro_trail(unit, span, LONGEST_MACRO_TRAIL);
 }
 
-#define REPORT(severity) \
-    va_list arguments; \
-    va_start(arguments, format); \
-    report(unit, severity, span, format, arguments); \
+#define REPORT(severity)                                                                           \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    report(unit, severity, span, format, arguments);                                               \
     va_end(arguments)
 
 void diag_error(Unit *unit, Span span, const char *format, ...)
@@ -100,11 +105,13 @@ const char *diag_location(Unit *unit, Span span)
     Place place = place_of(unit, span);
     Text text = {.arena = unit->arena};
     text_printf(&text, "%s:%d:%d\n", place.path ? place.path : "oklc", place.line, place.column);
-    if (place.path) add_excerpt(&text, place);
+    if (place.path)
+        add_excerpt(&text, place);
     return text.bytes;
 }
 
 void diag_stop_on_errors(Unit *unit)
 {
-    if (unit->errors) arena_abandon(unit->arena);
+    if (unit->errors)
+        arena_abandon(unit->arena);
 }

@@ -1,8 +1,8 @@
 /* embed.h: the contents of a source file as a string, taken at build time. */
 #ifndef OKLC_SUPPORT_EMBED_H
 #define OKLC_SUPPORT_EMBED_H
-#define EMBED(name, path) \
-    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
+#define EMBED(name, path)                                                                          \
+    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");       \
     extern const char name[] __attribute__((visibility("hidden")))
 
 #endif

@@ -15,7 +15,8 @@ static char *reserve(Text *text, size_t extra)
 
 void text_add_bytes(Text *text, const void *bytes, size_t length)
 {
-    if (!length) return;
+    if (!length)
+        return;
     memcpy(reserve(text, length), bytes, length);
     text->length += length;
     text->bytes[text->length] = '\0';
@@ -33,7 +34,8 @@ void text_vprintf(Text *text, const char *format, va_list arguments)
     char *end = reserve(text, 0);
     size_t room = text->capacity - text->length;
     size_t length = (size_t)vsnprintf(end, room, format, arguments);
-    if (length >= room) vsnprintf(reserve(text, length), length + 1, format, again);
+    if (length >= room)
+        vsnprintf(reserve(text, length), length + 1, format, again);
     va_end(again);
     text->length += length;
 }
@@ -50,9 +52,12 @@ void text_add_quoted(Text *text, const char *string)
 {
     text_add(text, "\"");
     for (const unsigned char *at = (const unsigned char *)string; *at; ++at) {
-        if (*at == '"' || *at == '\\') text_printf(text, "\\%c", *at);
-        else if (*at < ' ' || *at == '*' || *at == '?') text_printf(text, "\\%03o", *at);
-        else text_add_bytes(text, at, 1);
+        if (*at == '"' || *at == '\\')
+            text_printf(text, "\\%c", *at);
+        else if (*at < ' ' || *at == '*' || *at == '?')
+            text_printf(text, "\\%03o", *at);
+        else
+            text_add_bytes(text, at, 1);
     }
     text_add(text, "\"");
 }
@@ -81,7 +86,8 @@ bool is_one_of(const char *word, const char *words)
 {
     size_t length = strlen(word);
     for (const char *at = words; length && (at = strstr(at, word)); ++at)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length])) return true;
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
+            return true;
     return false;
 }
 
@@ -94,9 +100,12 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     for (int i = 0; i <= a_length; ++i) {
         for (int j = 0; j <= b_length; ++j) {
             int best = i && j ? cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]) : i + j;
-            if (i && cost[i - 1][j] + 1 < best) best = cost[i - 1][j] + 1;
-            if (j && cost[i][j - 1] + 1 < best) best = cost[i][j - 1] + 1;
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] && cost[i - 2][j - 2] + 1 < best)
+            if (i && cost[i - 1][j] + 1 < best)
+                best = cost[i - 1][j] + 1;
+            if (j && cost[i][j - 1] + 1 < best)
+                best = cost[i][j - 1] + 1;
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] &&
+                cost[i - 2][j - 2] + 1 < best)
                 best = cost[i - 2][j - 2] + 1;
             cost[i][j] = best;
         }
@@ -107,9 +116,11 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
 void suggestion_offer(Suggestion *suggestion, const char *candidate)
 {
     size_t written = strlen(suggestion->written), offered = strlen(candidate);
-    if (written > LONGEST_SUGGESTION || offered > LONGEST_SUGGESTION) return;
+    if (written > LONGEST_SUGGESTION || offered > LONGEST_SUGGESTION)
+        return;
     int distance = edit_distance(suggestion->written, (int)written, candidate, (int)offered);
-    if (distance && 3 * distance <= (int)written && (!suggestion->best || distance < suggestion->distance)) {
+    if (distance && 3 * distance <= (int)written &&
+        (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }
@@ -117,5 +128,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate)
 
 const char *suggestion_text(Arena *arena, const Suggestion *suggestion, const char *prefix)
 {
-    return suggestion->best ? arena_printf(arena, "; did you mean '%s%s'?", prefix, suggestion->best) : "";
+    return suggestion->best
+               ? arena_printf(arena, "; did you mean '%s%s'?", prefix, suggestion->best)
+               : "";
 }

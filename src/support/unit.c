@@ -39,9 +39,11 @@ static void grow_names(Unit *unit)
 
 Name *intern_bytes(Unit *unit, const char *bytes, size_t length)
 {
-    if (unit->names.count == unit->names.capacity) grow_names(unit);
+    if (unit->names.count == unit->names.capacity)
+        grow_names(unit);
     for (Name *name = *bucket_of(unit, bytes, length); name; name = name->next)
-        if ((size_t)name->length == length && memcmp(name->text, bytes, length) == 0) return name;
+        if ((size_t)name->length == length && memcmp(name->text, bytes, length) == 0)
+            return name;
     Name *name = arena_alloc(unit->arena, sizeof *name + length + 1);
     name->text = memcpy(name + 1, bytes, length);
     name->length = (int)length;

@@ -4,17 +4,17 @@
 #include "tree/symbol.h"
 
 typedef enum {
-    RESULT_FIXED,    /* the kind in `scalar` */
+    RESULT_FIXED, /* the kind in `scalar` */
     RESULT_VOID,
     RESULT_UNKNOWN,
     RESULT_FLOATING, /* that of the arguments, with integers counting as double */
     RESULT_COMMON,   /* that of the arguments */
     RESULT_FIRST,
     RESULT_SECOND,
-    RESULT_POINTEE,  /* what the first argument points to */
-    RESULT_VECTOR,   /* make_float4 and its kin */
-    RESULT_VALUE,    /* no function: a constant of the kind in `scalar` */
-    RESULT_INDEX,    /* no function: threadIdx and its kin */
+    RESULT_POINTEE, /* what the first argument points to */
+    RESULT_VECTOR,  /* make_float4 and its kin */
+    RESULT_VALUE,   /* no function: a constant of the kind in `scalar` */
+    RESULT_INDEX,   /* no function: threadIdx and its kin */
 } ResultRule;
 
 typedef struct Builtin {

@@ -5,17 +5,26 @@
 #include "tree/symbol.h"
 
 typedef enum {
-    EXPR_NUMBER, EXPR_STRING, EXPR_NAME, EXPR_UNARY, EXPR_BINARY, EXPR_ASSIGN,
+    EXPR_NUMBER,
+    EXPR_STRING,
+    EXPR_NAME,
+    EXPR_UNARY,
+    EXPR_BINARY,
+    EXPR_ASSIGN,
     EXPR_STEP, /* ++ and -- */
-    EXPR_CONDITIONAL, EXPR_CAST, EXPR_CALL, EXPR_INDEX,
+    EXPR_CONDITIONAL,
+    EXPR_CAST,
+    EXPR_CALL,
+    EXPR_INDEX,
     EXPR_MEMBER, /* p->m is (*p).m */
-    EXPR_ADDRESS, EXPR_DEREFERENCE,
+    EXPR_ADDRESS,
+    EXPR_DEREFERENCE,
     EXPR_LIST, /* in braces */
 } ExprKind;
 
 /* What an expression holds, at any depth. */
 enum {
-    HAS_LOAD = 1,     /* a subscript, a star, or a variable in memory */
+    HAS_LOAD = 1, /* a subscript, a star, or a variable in memory */
     HAS_WRITE = 2,
     HAS_CALL = 4,     /* of anything but a pure built-in */
     HAS_DIVISION = 8, /* of integers, by what may be zero */
@@ -45,9 +54,15 @@ struct Expr {
     union {
         const Expr *slots[3];
         const Expr *operand;
-        struct { const Expr *left, *right; };
-        struct { const Expr *base, *index; };
-        struct { const Expr *test, *then, *otherwise; };
+        struct {
+            const Expr *left, *right;
+        };
+        struct {
+            const Expr *base, *index;
+        };
+        struct {
+            const Expr *test, *then, *otherwise;
+        };
     };
 };
 

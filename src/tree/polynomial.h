@@ -31,7 +31,8 @@ Polynomial polynomial_factor(Unit *unit, const Expr *factor);
 /* a + scale * b */
 Polynomial polynomial_add(Unit *unit, Polynomial a, int64_t scale, Polynomial b);
 Polynomial polynomial_multiply(Unit *unit, Polynomial a, Polynomial b);
-/* How much it grows with each step of the variable `symbol`; unknown if that is not the same throughout. */
+/* How much it grows with each step of the variable `symbol`; unknown if that is not the same
+ * throughout. */
 Polynomial polynomial_slope(Unit *unit, Polynomial polynomial, const Symbol *symbol);
 bool polynomial_is_constant(Polynomial polynomial, int64_t *value);
 bool polynomial_is_zero(Polynomial polynomial);

@@ -7,26 +7,27 @@ typedef enum {
     STMT_EXPR,        /* expr */
     STMT_DECLARATION, /* symbol, and expr if it is initialised */
     STMT_BLOCK,
-    STMT_IF,          /* expr, body, otherwise */
-    STMT_LOOP,        /* init, expr, step, unroll, body */
-    STMT_SWITCH,      /* expr, body */
-    STMT_CASE,        /* expr, or none for default */
-    STMT_LABEL,       /* symbol */
-    STMT_GOTO,        /* symbol */
-    STMT_BREAK, STMT_CONTINUE,
-    STMT_RETURN,      /* expr */
-    STMT_ASM,         /* expr: the string */
-    STMT_BARRIER,     /* barrier */
-    STMT_ATOMIC,      /* body; after normalising, only a block that needs a lock */
-    STMT_UPDATE,      /* target op= value, indivisibly */
-    STMT_PARALLEL,    /* symbol takes `trips` values from `start` by `stride`; parallel, body */
-    STMT_REDUCE,      /* target, op, body: a loop with @reduce */
-    STMT_SCAN,        /* the same with @scan */
-    STMT_COMBINE,     /* the threads' `value`, with op; see Combine */
-    STMT_ONCE,        /* body, which one thread runs for the inner loops that are not around it */
-    STMT_COPIES,      /* body, which stands for one run along each of `axes` */
-    STMT_LAUNCH,      /* launch */
-    STMT_REQUIRE,     /* fails the launch with `message` unless expr */
+    STMT_IF,     /* expr, body, otherwise */
+    STMT_LOOP,   /* init, expr, step, unroll, body */
+    STMT_SWITCH, /* expr, body */
+    STMT_CASE,   /* expr, or none for default */
+    STMT_LABEL,  /* symbol */
+    STMT_GOTO,   /* symbol */
+    STMT_BREAK,
+    STMT_CONTINUE,
+    STMT_RETURN,   /* expr */
+    STMT_ASM,      /* expr: the string */
+    STMT_BARRIER,  /* barrier */
+    STMT_ATOMIC,   /* body; after normalising, only a block that needs a lock */
+    STMT_UPDATE,   /* target op= value, indivisibly */
+    STMT_PARALLEL, /* symbol takes `trips` values from `start` by `stride`; parallel, body */
+    STMT_REDUCE,   /* target, op, body: a loop with @reduce */
+    STMT_SCAN,     /* the same with @scan */
+    STMT_COMBINE,  /* the threads' `value`, with op; see Combine */
+    STMT_ONCE,     /* body, which one thread runs for the inner loops that are not around it */
+    STMT_COPIES,   /* body, which stands for one run along each of `axes` */
+    STMT_LAUNCH,   /* launch */
+    STMT_REQUIRE,  /* fails the launch with `message` unless expr */
 } StmtKind;
 
 /* A statement's `contains` has the bit of each kind in it, its own included, and these. */
@@ -34,13 +35,16 @@ typedef enum {
 enum {
     CONTAINS_OUTER = 1 << 24,
     CONTAINS_INNER = 1 << 25,
-    CONTAINS_JUMP = CONTAINS(STMT_GOTO) | CONTAINS(STMT_LABEL) | CONTAINS(STMT_BREAK) | CONTAINS(STMT_CONTINUE) | CONTAINS(STMT_RETURN) | CONTAINS(STMT_CASE),
+    CONTAINS_JUMP = CONTAINS(STMT_GOTO) | CONTAINS(STMT_LABEL) | CONTAINS(STMT_BREAK) |
+                    CONTAINS(STMT_CONTINUE) | CONTAINS(STMT_RETURN) | CONTAINS(STMT_CASE),
     /* Set only while the loop or switch that they leave lies outside the statement. */
     ESCAPES_BY_BREAK = 1 << 26,
     ESCAPES_BY_CONTINUE = 1 << 27,
     CONTAINS_GROUP_CALL = 1 << 28,
-    CONTAINS_ESCAPE = ESCAPES_BY_BREAK | ESCAPES_BY_CONTINUE | CONTAINS(STMT_GOTO) | CONTAINS(STMT_LABEL) | CONTAINS(STMT_RETURN),
-    CONTAINS_SYNC = CONTAINS(STMT_BARRIER) | CONTAINS(STMT_COMBINE), /* every thread must get there */
+    CONTAINS_ESCAPE = ESCAPES_BY_BREAK | ESCAPES_BY_CONTINUE | CONTAINS(STMT_GOTO) |
+                      CONTAINS(STMT_LABEL) | CONTAINS(STMT_RETURN),
+    CONTAINS_SYNC =
+        CONTAINS(STMT_BARRIER) | CONTAINS(STMT_COMBINE), /* every thread must get there */
     CONTAINS_TEAMWORK = CONTAINS_SYNC | CONTAINS_INNER | CONTAINS_OUTER | CONTAINS_GROUP_CALL,
 };
 
@@ -51,7 +55,7 @@ typedef struct {
     int dim;        /* -1 until numbered */
     int source_dim; /* what `dim` was before any layout; hints use it */
     bool is_numbered, has_no_barrier;
-    bool is_tile; /* either half of a @tile */
+    bool is_tile;  /* either half of a @tile */
     bool is_fused; /* a layout made it from an outer and an inner loop */
     int max_inner_dims[DIMENSIONS];
 } Parallel;
@@ -97,13 +101,21 @@ struct Stmt {
     };
     union {
         const Expr *exprs[4]; /* any may be NULL */
-        struct { const Expr *expr, *step, *unroll; /* 0 unrolls in full */ };
-        struct { const Expr *value, *target; };
-        struct { const Expr *start, *trips, *stride, *limit; /* counter < limit, if it was written so */ };
+        struct {
+            const Expr *expr, *step, *unroll; /* 0 unrolls in full */
+        };
+        struct {
+            const Expr *value, *target;
+        };
+        struct {
+            const Expr *start, *trips, *stride, *limit; /* counter < limit, if it was written so */
+        };
     };
     union {
         const Stmt *parts[3]; /* any may be NULL */
-        struct { const Stmt *init, *body, *otherwise; };
+        struct {
+            const Stmt *init, *body, *otherwise;
+        };
     };
     StmtList items; /* of a block */
     bool is_open;   /* a block that is no scope: its items join the block around it */
@@ -124,7 +136,8 @@ const Stmt *stmt_sequence(Unit *unit, StmtList items);
 const Stmt *stmt_pair(Unit *unit, const Stmt *first, const Stmt *second);
 const Stmt *stmt_with_body(Unit *unit, const Stmt *stmt, const Stmt *body);
 /* for (counter = start; counter < end; counter += step) body */
-const Stmt *stmt_count(Unit *unit, Symbol *counter, const Expr *start, const Expr *end, const Expr *step, const Expr *unroll, const Stmt *body);
+const Stmt *stmt_count(Unit *unit, Symbol *counter, const Expr *start, const Expr *end,
+                       const Expr *step, const Expr *unroll, const Stmt *body);
 
 /* Splices in a sequence, and skips NULL. */
 void stmt_append(Unit *unit, StmtList *list, const Stmt *stmt);

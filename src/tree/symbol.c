@@ -23,5 +23,6 @@ Symbol *symbol_copy(Unit *unit, const Symbol *symbol)
 
 bool symbol_is_private(const Symbol *symbol)
 {
-    return symbol->kind == SYMBOL_VARIABLE && symbol->storage != STORAGE_GLOBAL && symbol->storage != STORAGE_SHARED;
+    return symbol->kind == SYMBOL_VARIABLE && symbol->storage != STORAGE_GLOBAL &&
+           symbol->storage != STORAGE_SHARED;
 }

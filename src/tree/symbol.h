@@ -15,23 +15,34 @@ typedef unsigned Axes;
 #define AXIS_RUN(dim) (1U << (6 + (dim)))
 #define AXIS_REPEAT(dim) (1U << (9 + (dim)))
 enum {
-    AXES_INNER = 7, AXES_OUTER = 7 << 3, AXES_RUN = 7 << 6, AXES_REPEAT = 7 << 9,
+    AXES_INNER = 7,
+    AXES_OUTER = 7 << 3,
+    AXES_RUN = 7 << 6,
+    AXES_REPEAT = 7 << 9,
     AXIS_OUTER_COPY = 1 << 12, /* the outer iterations of one thread */
-    AXIS_GROUP = 1 << 13,      /* the groups of threads in a block, each with its own outer iteration */
+    AXIS_GROUP = 1 << 13, /* the groups of threads in a block, each with its own outer iteration */
     AXES_COPIES = AXES_RUN | AXES_REPEAT | AXIS_OUTER_COPY,
     AXES_THREADS = AXES_INNER | AXIS_GROUP,
     AXIS_COUNT = 14,
 };
 
 typedef enum {
-    SYMBOL_VARIABLE, SYMBOL_FUNCTION, SYMBOL_TYPEDEF, SYMBOL_TAG, SYMBOL_LABEL,
+    SYMBOL_VARIABLE,
+    SYMBOL_FUNCTION,
+    SYMBOL_TYPEDEF,
+    SYMBOL_TAG,
+    SYMBOL_LABEL,
     SYMBOL_BUILTIN,  /* CUDA or a helper provides it */
     SYMBOL_EXTERNAL, /* nothing declares it */
     SYMBOL_INDEX,    /* one of CUDA's indices, named by the text that reads it */
 } SymbolKind;
 
 typedef enum {
-    STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_GLOBAL, STORAGE_SHARED, STORAGE_EXCLUSIVE,
+    STORAGE_LOCAL,
+    STORAGE_PARAMETER,
+    STORAGE_GLOBAL,
+    STORAGE_SHARED,
+    STORAGE_EXCLUSIVE,
     STORAGE_PARTIAL, /* one thread's part of a reduction */
 } Storage;
 
@@ -42,17 +53,18 @@ typedef struct {
 
 /* What calling a function may do beyond giving a value. */
 enum {
-    EFFECT_READS = 1,    /* through its arguments */
-    EFFECT_WRITES = 2,   /* through its arguments */
+    EFFECT_READS = 1,  /* through its arguments */
+    EFFECT_WRITES = 2, /* through its arguments */
     EFFECT_READS_ANYWHERE = 4,
     EFFECT_WRITES_ANYWHERE = 8,
-    EFFECT_OUTSIDE = 16, /* prints, traps or the like */
-    EFFECT_THREADS = 32, /* synchronises, or shows which thread runs it */
-    EFFECT_NESTED = 64,  /* has meaning only within a nest, so it must be inlined */
-    EFFECT_UNKNOWN = 128, /* uses something undeclared */
-    EFFECT_DEVICE = 256, /* host code cannot call it */
+    EFFECT_OUTSIDE = 16,         /* prints, traps or the like */
+    EFFECT_THREADS = 32,         /* synchronises, or shows which thread runs it */
+    EFFECT_NESTED = 64,          /* has meaning only within a nest, so it must be inlined */
+    EFFECT_UNKNOWN = 128,        /* uses something undeclared */
+    EFFECT_DEVICE = 256,         /* host code cannot call it */
     EFFECT_READ_ONLY_PATH = 512, /* its loads may bypass the order of memory */
-    EFFECTS_OF_READING = EFFECT_READS | EFFECT_READS_ANYWHERE | EFFECT_DEVICE | EFFECT_READ_ONLY_PATH,
+    EFFECTS_OF_READING =
+        EFFECT_READS | EFFECT_READS_ANYWHERE | EFFECT_DEVICE | EFFECT_READ_ONLY_PATH,
 };
 
 typedef struct {
@@ -60,7 +72,8 @@ typedef struct {
     const Stmt *body; /* NULL until it is defined */
     bool is_kernel, is_summarised, is_being_visited, is_recursive;
     unsigned effects;
-    uint64_t written_parameters; /* a bit for each pointer that it writes through; the last stands for all later ones */
+    uint64_t written_parameters; /* a bit for each pointer that it writes through; the last stands
+                                    for all later ones */
     int64_t depth, size;         /* with all that it calls */
 } Function;
 

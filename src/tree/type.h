@@ -11,7 +11,12 @@ typedef LIST(Symbol *) SymbolList;
 
 typedef enum {
     TYPE_UNKNOWN, /* of something undeclared: the CUDA compiler will know */
-    TYPE_VOID, TYPE_SCALAR, TYPE_POINTER, TYPE_ARRAY, TYPE_RECORD, TYPE_FUNCTION,
+    TYPE_VOID,
+    TYPE_SCALAR,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_RECORD,
+    TYPE_FUNCTION,
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
@@ -39,9 +44,9 @@ struct Type {
     const char *spelling; /* of a scalar or void */
     unsigned qualifiers;
     int depth;
-    bool is_reference;  /* a pointer that the source reads through without a star */
-    const Type *target; /* what it points to, holds or returns */
-    int64_t length;     /* of an array; -1 when not known */
+    bool is_reference;          /* a pointer that the source reads through without a star */
+    const Type *target;         /* what it points to, holds or returns */
+    int64_t length;             /* of an array; -1 when not known */
     const Expr *unknown_length; /* in terms of undeclared names */
     Record *record;
     Symbol *alias; /* the typedef that named it */

@@ -2,12 +2,14 @@
 
 static void push(Walk *walk, const void *node)
 {
-    if (node) PUSH(walk->arena, walk->stack, node);
+    if (node)
+        PUSH(walk->arena, walk->stack, node);
 }
 
 static const void *pop(Walk *walk, const void *root)
 {
-    if (walk->has_started) return walk->stack.count ? walk->stack.items[--walk->stack.count] : NULL;
+    if (walk->has_started)
+        return walk->stack.count ? walk->stack.items[--walk->stack.count] : NULL;
     walk->has_started = true;
     walk->stack.items = walk->first_slots;
     walk->stack.capacity = COUNT_OF(walk->first_slots);
@@ -17,16 +19,20 @@ static const void *pop(Walk *walk, const void *root)
 const Stmt *walk_next_stmt(Walk *walk, const Stmt *root)
 {
     const Stmt *stmt = pop(walk, root);
-    if (!stmt) return NULL;
-    for (int i = stmt->items.count; i--;) push(walk, stmt->items.items[i]);
-    for (int i = COUNT_OF(stmt->parts); i--;) push(walk, stmt->parts[i]);
+    if (!stmt)
+        return NULL;
+    for (int i = stmt->items.count; i--;)
+        push(walk, stmt->items.items[i]);
+    for (int i = COUNT_OF(stmt->parts); i--;)
+        push(walk, stmt->parts[i]);
     return stmt;
 }
 
 const Expr *walk_next_expr(Walk *walk, const Expr *root)
 {
     const Expr *expr = pop(walk, root);
-    for (int i = expr ? expr->count : 0; i--;) push(walk, expr->operands[i]);
+    for (int i = expr ? expr->count : 0; i--;)
+        push(walk, expr->operands[i]);
     return expr;
 }
 
@@ -36,11 +42,15 @@ const Expr *rewrite_operands(Rewriter *rewriter, const Expr *expr)
     const Expr **changed = NULL;
     for (int i = 0; i < expr->count; ++i) {
         const Expr *operand = rewrite_expr(rewriter, expr->operands[i]);
-        if (operand == expr->operands[i]) continue;
-        if (!changed) changed = (const Expr **)arena_copy(unit->arena, (const void *)expr->operands, (size_t)expr->count * sizeof *changed);
+        if (operand == expr->operands[i])
+            continue;
+        if (!changed)
+            changed = (const Expr **)arena_copy(unit->arena, (const void *)expr->operands,
+                                                (size_t)expr->count * sizeof *changed);
         changed[i] = operand;
     }
-    if (!changed) return expr;
+    if (!changed)
+        return expr;
     Span enclosing = unit->span;
     unit->span = expr->span;
     expr = expr_tidy(unit, expr_rebuild(unit, expr, changed));
@@ -50,7 +60,8 @@ const Expr *rewrite_operands(Rewriter *rewriter, const Expr *expr)
 
 const Expr *rewrite_expr(Rewriter *rewriter, const Expr *expr)
 {
-    if (!expr || !rewriter->expr) return expr;
+    if (!expr || !rewriter->expr)
+        return expr;
     const Expr *replacement = rewriter->expr(rewriter, expr);
     return replacement ? replacement : rewrite_operands(rewriter, expr);
 }
@@ -73,8 +84,10 @@ const Stmt *rewrite_parts(Rewriter *rewriter, const Stmt *stmt)
         changed |= rewritten != item;
         stmt_append(unit, &copy.items, rewritten);
     }
-    changed |= copy.init != stmt->init || copy.body != stmt->body || copy.otherwise != stmt->otherwise;
-    if (!copy.init || !copy.init->is_open) return changed ? stmt_make(unit, copy) : stmt;
+    changed |=
+        copy.init != stmt->init || copy.body != stmt->body || copy.otherwise != stmt->otherwise;
+    if (!copy.init || !copy.init->is_open)
+        return changed ? stmt_make(unit, copy) : stmt;
     /* A loop's header has room for one statement only. */
     const Stmt *init = copy.init;
     copy.init = NULL;
@@ -83,7 +96,8 @@ const Stmt *rewrite_parts(Rewriter *rewriter, const Stmt *stmt)
 
 const Stmt *rewrite_stmt(Rewriter *rewriter, const Stmt *stmt)
 {
-    if (!stmt || (rewriter->only_within && !(stmt->contains & rewriter->only_within))) return stmt;
+    if (!stmt || (rewriter->only_within && !(stmt->contains & rewriter->only_within)))
+        return stmt;
     Span enclosing = rewriter->unit->span;
     rewriter->unit->span = stmt->span;
     const Stmt *replacement = rewriter->stmt ? rewriter->stmt(rewriter, stmt) : NULL;
@@ -99,8 +113,10 @@ typedef struct {
 
 static const Expr *substitute_name(Rewriter *rewriter, const Expr *expr)
 {
-    const Expr *value = expr->kind == EXPR_NAME ? map_get(((Substitution *)rewriter)->values, expr->symbol) : NULL;
-    if (!value || value->kind != EXPR_NAME) return value;
+    const Expr *value =
+        expr->kind == EXPR_NAME ? map_get(((Substitution *)rewriter)->values, expr->symbol) : NULL;
+    if (!value || value->kind != EXPR_NAME)
+        return value;
     Span enclosing = rewriter->unit->span;
     rewriter->unit->span = expr->span;
     value = expr_name(rewriter->unit, value->symbol);
@@ -110,8 +126,10 @@ static const Expr *substitute_name(Rewriter *rewriter, const Expr *expr)
 
 static const Stmt *substitute_declared(Rewriter *rewriter, const Stmt *stmt)
 {
-    const Expr *value = stmt->symbol ? map_get(((Substitution *)rewriter)->values, stmt->symbol) : NULL;
-    if (!value || value->kind != EXPR_NAME) return NULL;
+    const Expr *value =
+        stmt->symbol ? map_get(((Substitution *)rewriter)->values, stmt->symbol) : NULL;
+    if (!value || value->kind != EXPR_NAME)
+        return NULL;
     Stmt copy = *stmt;
     copy.symbol = value->symbol;
     return rewrite_parts(rewriter, stmt_make(rewriter->unit, copy));
@@ -140,7 +158,8 @@ const Stmt *stmt_duplicate(Unit *unit, const Stmt *stmt, Map *values)
 {
     EACH_STMT (part, unit, stmt)
         if (part->symbol && part->kind != STMT_GOTO)
-            map_put(unit->arena, values, part->symbol, expr_name(unit, symbol_copy(unit, part->symbol)));
+            map_put(unit->arena, values, part->symbol,
+                    expr_name(unit, symbol_copy(unit, part->symbol)));
     return substitute_stmt(unit, stmt, values);
 }
 
@@ -149,20 +168,24 @@ Axes axes_within(Unit *unit, const Stmt *stmt)
     Axes axes = 0;
     if (stmt->contains & CONTAINS(STMT_PARALLEL))
         EACH_STMT (part, unit, stmt)
-            if (part->kind == STMT_PARALLEL && part->parallel.dim >= 0) axes |= parallel_axis(part);
+            if (part->kind == STMT_PARALLEL && part->parallel.dim >= 0)
+                axes |= parallel_axis(part);
     return axes;
 }
 
-bool expr_mentions(const Expr *expr, const Symbol *symbol) {
+bool expr_mentions(const Expr *expr, const Symbol *symbol)
+{
     for (int i = 0; i < expr->count; ++i)
-        if (expr_mentions(expr->operands[i], symbol)) return true;
+        if (expr_mentions(expr->operands[i], symbol))
+            return true;
     return expr_is_name(expr, symbol);
 }
 
 bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol)
 {
     EACH_STMT (part, unit, stmt)
-        EACH_OWN_EXPR (expr, part)
-            if (expr_mentions(expr, symbol)) return true;
+        EACH_OWN_EXPR(expr, part)
+    if (expr_mentions(expr, symbol))
+        return true;
     return false;
 }

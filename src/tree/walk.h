@@ -14,8 +14,8 @@ typedef struct {
 const Stmt *walk_next_stmt(Walk *walk, const Stmt *root);
 const Expr *walk_next_expr(Walk *walk, const Expr *root);
 
-#define WALK_(Node, name, next, unit, root) \
-    for (Walk name##_walk = {.arena = (unit)->arena}; !name##_walk.has_started;) \
+#define WALK_(Node, name, next, unit, root)                                                        \
+    for (Walk name##_walk = {.arena = (unit)->arena}; !name##_walk.has_started;)                   \
         for (const Node *name; ((name) = next(&name##_walk, root));)
 
 /* Every statement in `root`, every part of the expression `root`, the expressions that belong to
@@ -23,11 +23,12 @@ const Expr *walk_next_expr(Walk *walk, const Expr *root);
  * with return, not break. */
 #define EACH_STMT(name, unit, root) WALK_(Stmt, name, walk_next_stmt, unit, root)
 #define EACH_SUBEXPR(name, unit, root) WALK_(Expr, name, walk_next_expr, unit, root)
-#define EACH_OWN_EXPR(name, stmt) \
-    for (int name##_at = 0; name##_at < COUNT_OF((stmt)->exprs); ++name##_at) \
+#define EACH_OWN_EXPR(name, stmt)                                                                  \
+    for (int name##_at = 0; name##_at < COUNT_OF((stmt)->exprs); ++name##_at)                      \
         for (const Expr *name = (stmt)->exprs[name##_at]; name; (name) = NULL)
-#define EACH_EXPR(name, unit, root) \
-    EACH_STMT (name##_owner, unit, root) EACH_OWN_EXPR (name##_top, name##_owner) EACH_SUBEXPR (name, unit, name##_top)
+#define EACH_EXPR(name, unit, root)                                                                \
+    EACH_STMT (name##_owner, unit, root)                                                           \
+    EACH_OWN_EXPR(name##_top, name##_owner) EACH_SUBEXPR (name, unit, name##_top)
 
 /* A callback returns the replacement, or NULL to have the parts rewritten. A pass that needs
  * state puts a Rewriter first in its own struct. */

@@ -1,5 +1,6 @@
 #include "expand/state.h"
 #include "layout/fuse.h"
+#include "layout/gather.h"
 #include "schedule/schedule.h"
 
 static const Stmt *reshaped(Expander *expander)
@@ -20,6 +21,8 @@ static const Stmt *reshaped(Expander *expander)
         for (int dim = 0; dim < DIMENSIONS; ++dim)
             spans[dim] = layout_span(layout, layout_source_dim(layout, dim));
         nest = fused_nest(unit, &fusion, spans);
+    } else if (!layout_is_direct(layout) && !layout->max_blocks) {
+        nest = with_updates_reduced(unit, nest);
     }
     return with_x_from(unit, nest, layout->x, layout->is_fused && (axes & AXIS_OUTER(layout->x)));
 }

@@ -251,7 +251,8 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     } else if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
         layout.copies = is_starved ? (int)min64(copies, 2) : 1;
         reason = "its outer iterations are too small to fill a block each, so they share one";
-    } else if (layout.x || profile->gathers_atomics || profile->reduces_grid) {
+    } else if (layout.x || profile->gathers_atomics || profile->reduces_grid ||
+               profile->reduces_atomics) {
         reason = layout.x ? "its contiguous loop goes on x"
                           : "its updates of a few places are gathered in each block first";
     }
@@ -261,7 +262,8 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         profile->gathers_atomics || profile->reduces_grid
             ? RESIDENT_BLOCKS * GOOD_BLOCK / (layout_group_threads(&layout) * layout.groups)
             : 0;
-    bool changes = layout.x || layout.max_blocks || layout.groups * layout_copies(&layout) > 1;
+    bool changes = layout.x || profile->reduces_atomics || layout.max_blocks ||
+                   layout.groups * layout_copies(&layout) > 1;
     if (!reason || !changes || layout_group_threads(&layout) > MAX_BLOCK_THREADS)
         return (Choice){layout_direct, "its own block already suits the GPU"};
     return (Choice){layout, reason};

@@ -2,6 +2,8 @@
 
 #include "analyse/host.h"
 #include "analyse/memory.h"
+#include "analyse/update.h"
+#include "parse/quote.h"
 #include "support/numbers.h"
 #include "tree/walk.h"
 
@@ -36,6 +38,92 @@ static void add_update(Facts *facts, Gathering *gathering, const Stmt *update)
     gathering->elements = (Range){min64(gathering->elements.low, range.low),
                                   max64(gathering->elements.high, range.high)};
     PUSH(facts->unit->arena, gathering->updates, update);
+}
+
+typedef struct {
+    Rewriter rewriter;
+    Facts *facts;
+    const Stmt *update, *replacement;
+} Reducer;
+
+/* A test that lets few iterations through, such as `t == 0`, leaves nothing to combine. */
+static const Stmt *find_common_update(Facts *facts, Facts *own, const Stmt *stmt)
+{
+    if (!stmt || !(stmt->contains & CONTAINS(STMT_UPDATE)))
+        return NULL;
+    if (stmt->kind == STMT_UPDATE) {
+        EACH_SUBEXPR (part, facts->unit, stmt->target) {
+            bool is_index = part != stmt->target && part->type->kind != TYPE_ARRAY;
+            if (is_index && (!is_stable_expr(facts, part) ||
+                             (part->kind == EXPR_NAME && fact_of(own, part->symbol)->is_declared)))
+                return NULL;
+        }
+        return gathering_operator(stmt) != OP_NONE && !(stmt->target->holds & HAS_DIVISION) ? stmt
+                                                                                            : NULL;
+    }
+    if (stmt->kind == STMT_IF) {
+        EACH_SUBEXPR (test, facts->unit, stmt->expr) {
+            bool is_selective =
+                test->op == OP_EQ || (test->op == OP_LT && test->right->is_constant &&
+                                      range_of(facts, test->right).high <= 4);
+            if (test->kind == EXPR_BINARY && is_selective && !(test->holds & HAS_LOAD))
+                return NULL;
+        }
+    }
+    const Stmt *found = find_common_update(facts, own, stmt->body);
+    EACH (item, stmt->items)
+        found = found ? found : find_common_update(facts, own, item);
+    return found;
+}
+
+static const Stmt *replace_update(Rewriter *rewriter, const Stmt *stmt)
+{
+    const Reducer *reducer = (Reducer *)rewriter;
+    return stmt == reducer->update ? reducer->replacement : NULL;
+}
+
+static const Stmt *reduce_updates(Rewriter *rewriter, const Stmt *loop)
+{
+    Reducer reducer = *(Reducer *)rewriter;
+    Unit *unit = rewriter->unit;
+    if (!stmt_is_level(loop, LEVEL_INNER) ||
+        (loop->contains & (CONTAINS_SYNC | CONTAINS(STMT_SCAN))))
+        return NULL;
+    const Stmt *update = reducer.update =
+        find_common_update(reducer.facts, facts_of(unit, loop), loop);
+    if (!update)
+        return NULL;
+    Region region = region_of_place(reducer.facts, update->target);
+    AccessList accesses = accesses_of_stmt(reducer.facts, loop);
+    Operator op = gathering_operator(update);
+    EACH (access, accesses) {
+        bool is_same_array =
+            (access.region.spaces & region.spaces) &&
+            (!region.base || !access.region.base || access.region.base == region.base);
+        if (is_same_array && (access.update == OP_SUB ? OP_ADD : access.update) != op)
+            return NULL;
+    }
+    Symbol *total = symbol_local(unit, type_of_value(unit, update->target->type), "%s_updates",
+                                 region.base ? region.base->name->text : "all");
+    const Expr *name = expr_name(unit, total), *identity = identity_of(unit, op, total->type);
+    reducer.rewriter.stmt = replace_update;
+    reducer.replacement = stmt_update(unit, name, update->op, update->value);
+    const Stmt *reduction =
+        STMT(unit, STMT_REDUCE, .op = op, .target = name,
+             .body = rewrite_stmt(rewriter, rewrite_stmt(&reducer.rewriter, loop)));
+    return QUOTE_STMT(unit, "{ $1 $2 if ($3 != $4) $5 }", stmt_declare(unit, total, identity),
+                      reduction, name, identity,
+                      STMT(unit, STMT_UPDATE, .target = update->target, .op = op, .value = name));
+}
+
+const Stmt *with_updates_reduced(Unit *unit, const Stmt *nest)
+{
+    enum { MOST_STATEMENTS = 200 };
+    if (!(nest->contains & CONTAINS(STMT_UPDATE)) || nest->size > MOST_STATEMENTS)
+        return nest;
+    Reducer reducer = {.rewriter = {unit, NULL, reduce_updates, CONTAINS(STMT_UPDATE)},
+                       .facts = facts_of(unit, nest)};
+    return rewrite_stmt(&reducer.rewriter, nest);
 }
 
 GatheringList find_gatherings(Facts *facts, const Stmt *nest)

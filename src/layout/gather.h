@@ -14,5 +14,8 @@ typedef struct {
 typedef LIST(Gathering) GatheringList;
 
 GatheringList find_gatherings(Facts *facts, const Stmt *nest);
+/* Where every iteration of an inner loop updates one place, the loop becomes a @reduce with one
+ * update after it. Gives `nest` itself if there is no such loop. */
+const Stmt *with_updates_reduced(Unit *unit, const Stmt *nest);
 
 #endif

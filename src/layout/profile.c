@@ -122,7 +122,10 @@ Profile profile_of(Unit *unit, const Nest *nest)
                            : fused_nest(unit, &profile.fusion, (int64_t[]){64, 64, 64});
     profile.facts = facts_of(unit, body);
     profile.shape = shape_of(facts_of(unit, nest->body), nest->body);
-    profile.gathers_atomics = find_gatherings(profile.facts, body).count;
+    profile.reduces_atomics = with_updates_reduced(unit, nest->body) != nest->body;
+    GatheringList gatherings = find_gatherings(profile.facts, body);
+    EACH (gathering, gatherings)
+        profile.gathers_atomics |= gathering.has_fixed_targets || !profile.reduces_atomics;
     EACH (parameter, nest->parameters)
         if (parameter->type->kind == TYPE_POINTER ||
             (type_is_integer(parameter->type) && parameter->type->scalar != SCALAR_BOOL))

@@ -27,6 +27,7 @@ typedef struct {
     int statements, phases; /* phases are inner nests, counting the trips of loops around them */
     bool has_uneven_loop;   /* its trips differ between inner iterations */
     bool has_uneven_outer;  /* the control around inner loops differs between outer iterations */
+    bool reduces_atomics;   /* an inner loop's updates of one place can be combined first */
     bool gathers_atomics, reduces_grid, is_numbered;
 } Profile;
 

@@ -133,6 +133,9 @@ static const Stmt *cut_out_nest(Rewriter *rewriter, const Stmt *stmt)
 {
     Splitting *splitting = (Splitting *)rewriter;
     Unit *unit = rewriter->unit;
+    /* Launches follow each other in any case. */
+    if (stmt->kind == STMT_BARRIER)
+        return stmt_sequence(unit, (StmtList){0});
     const Stmt *loop = stmt;
     while (loop->kind == STMT_REDUCE || loop->kind == STMT_SCAN)
         loop = loop->body;
@@ -215,7 +218,10 @@ Kernel normalise_kernel(Unit *unit, Symbol *symbol, NormaliseOptions options)
 {
     Kernel kernel = {.symbol = symbol};
     Splitting splitting = {
-        {unit, NULL, cut_out_nest, CONTAINS(STMT_PARALLEL)}, &kernel, options, {0}};
+        {unit, NULL, cut_out_nest, CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_BARRIER)},
+        &kernel,
+        options,
+        {0}};
     unit->span = symbol->span;
     check_signature(unit, symbol);
     const Stmt *body = arrange_loops(unit, inline_nested_helpers(unit, symbol->function->body));

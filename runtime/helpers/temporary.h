@@ -1,2 +1,6 @@
 // Gives a value an address until the end of its statement.
-template <class T> __device__ inline const T &okl_temporary(const T &value) { return value; }
+template <class T>
+__device__ inline const T &okl_temporary(const T &value)
+{
+    return value;
+}

@@ -274,7 +274,9 @@ static const Expr *blocks_along(Expander *expander, int dim)
     OuterMapping *mapping = &expander->outer[dim];
     if (!extent->first)
         return expr_int(unit, 1);
-    mapping->strides = !extent->count || extent->most > limit;
+    /* An undeclared bound is taken to fit along x; the launch fails if it does not. */
+    mapping->strides =
+        !extent->count || (extent->most > limit && (dim || !(extent->count->holds & HAS_EXTERNAL)));
     mapping->block = cuda_index(unit, "blockIdx", dim, AXIS_OUTER(dim),
                                 min64(limit, divide_up(extent->most, packed)));
     mapping->blocks = expr_name(unit, cuda_index(unit, "gridDim", dim, 0, limit + 1));

@@ -37,13 +37,28 @@ static void print_past_jumps(Printer *printer, const Stmt *stmt)
     print_stmt(printer, initialisation_of(unit, expr_name(unit, plain), stmt->expr));
 }
 
+/* Names never hide each other, so a block needs its braces only to end the life of a variable. */
+static void add_unbraced(Unit *unit, StmtList *items, const Stmt *body, bool is_last)
+{
+    StmtList own = stmt_items(unit, body);
+    EACH (item, own) {
+        bool ends_scope = is_last && item_at == own.count - 1, declares = false;
+        EACH (part, item->items)
+            declares |= part->kind == STMT_DECLARATION || part->kind == STMT_LABEL ||
+                        part->kind == STMT_CASE;
+        if (item->kind == STMT_BLOCK &&
+            (!declares || (ends_scope && !(item->contains & CONTAINS_JUMP))))
+            add_unbraced(unit, items, item, ends_scope);
+        else
+            PUSH(unit->arena, *items, item);
+    }
+}
+
 void print_items(Printer *printer, const Stmt *body)
 {
     int names = printer->scope.count, last_label = -1;
-    while (body->kind == STMT_BLOCK && body->items.count == 1 &&
-           body->items.items[0]->kind == STMT_BLOCK)
-        body = body->items.items[0];
-    StmtList items = stmt_items(printer->unit, body);
+    StmtList items = {0};
+    add_unbraced(printer->unit, &items, body, true);
     EACH (item, items)
         last_label = item->kind == STMT_LABEL || item->kind == STMT_CASE ? item_at : last_label;
     ++printer->indent;
@@ -160,8 +175,7 @@ static void print_stmt(Printer *printer, const Stmt *stmt)
 {
     Unit *unit = printer->unit;
     Text *out = &printer->out;
-    if (stmt->kind == STMT_BLOCK && !stmt->items.count)
-        return;
+
     if (stmt->kind == STMT_LOOP)
         print_pragma(printer, stmt);
     start_line(printer, stmt->span);

@@ -123,7 +123,7 @@ $(BUILD)/liboklc.so: $(BUILD)/$(SHARED_LIBRARY)
 	ln -sf $(SHARED_LIBRARY) $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-include runtime/packaging/install.mk
+include runtime/packaging/install.mk runtime/packaging/lint.mk
 include $(wildcard tests/*.mk tests/*/*.mk samples/*.mk)
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)
 .DEFAULT_GOAL := all

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.20)
+project(consumer C)
+find_package(oklc 0.1 REQUIRED)
+
+add_executable(shared main.c)
+target_link_libraries(shared PRIVATE oklc::oklc)
+add_executable(static main.c)
+target_link_libraries(static PRIVATE oklc::static)
+
+if(CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_ARCHITECTURES 90)
+  enable_language(CUDA)
+  add_library(kernels STATIC)
+  oklc_add_kernels(kernels shift.okl OPTIONS -O2)
+endif()

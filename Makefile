@@ -24,8 +24,9 @@ ifdef CUDA_ROOT
 CUDA_LIB := $(firstword $(wildcard $(CUDA_ROOT)/lib64) $(CUDA_ROOT)/lib)
 CUDA_CPPFLAGS := $(patsubst %,-isystem %/include,$(filter-out /usr,$(CUDA_ROOT))) \
     -DOKLC_CUDA_LIB='"$(CUDA_LIB)"'
+LEFT_OUT := runtime/devices/without_cuda.c
 else
-CUDA_CPPFLAGS := -DOKLC_WITHOUT_CUDA
+LEFT_OUT := runtime/devices/cuda/%
 endif
 
 OKLC_CPPFLAGS = -D_GNU_SOURCE -Isrc -Iruntime -Iruntime/include -I$(BUILD)/gen $(CUDA_CPPFLAGS)
@@ -33,7 +34,7 @@ OKLC_CFLAGS = -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -pthread
 OKLC_LIBS = -pthread -ldl -lm
 
 COMPILER_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c))
-RUNTIME_SOURCES := $(wildcard runtime/*.c runtime/*/*.c runtime/*/*/*.c)
+RUNTIME_SOURCES := $(filter-out $(LEFT_OUT),$(wildcard runtime/*.c runtime/*/*.c runtime/*/*/*.c))
 CLI_SOURCES := $(wildcard src/cli/*.c)
 GENERATED := $(addprefix $(BUILD)/gen/,lexer.c parser.tab.c parser.tab.h)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

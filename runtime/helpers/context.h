@@ -2,18 +2,21 @@
 #ifndef OKL_CONTEXT_H
 #define OKL_CONTEXT_H
 
-enum okl_fault { OKL_NO_FAULT, OKL_TRAPPED, OKL_MISALIGNED, OKL_DEADLOCKED };
+enum okl_fault { OKL_NO_FAULT, OKL_TRAPPED, OKL_MISALIGNED, OKL_DEADLOCKED, OKL_NO_STACK };
 
 enum { OKL_WATCH_READ = 1, OKL_WATCH_WRITE = 2, OKL_WATCH_ATOMIC = 4, OKL_WATCH_SCOPE_SHIFT = 3 };
 
 // A site is a name, a location and a line of source, a line each.
 struct okl_watcher {
-    void *(*access)(struct okl_watcher *, const void *address, const void *array, int size, unsigned mode, const char *site);
+    void *(*access)(struct okl_watcher *, const void *address, const void *array, int size,
+                    unsigned mode, const char *site);
     void (*subscript)(struct okl_watcher *, long long index, long long length, const char *site);
     void (*iteration)(struct okl_watcher *, int axis, long long value, const char *site);
-    void (*array)(struct okl_watcher *, const void *start, int size, int grain, int is_shared, const char *site);
+    void (*array)(struct okl_watcher *, const void *start, int size, int grain, int is_shared,
+                  const char *site);
     void (*lent)(struct okl_watcher *, const void *address);
-    void (*hint)(struct okl_watcher *, long long value, int dim, int step, int multiple, int contiguous, int constancy, const char *site);
+    void (*hint)(struct okl_watcher *, long long value, int dim, int step, int multiple,
+                 int contiguous, int constancy, const char *site);
     void (*barrier)(struct okl_watcher *, const char *site);
 };
 

@@ -3,7 +3,7 @@
 #define OKLC_ANALYSE_SHAPE_H
 #include "analyse/facts.h"
 
-enum { MAX_BLOCK_THREADS = 1024 };
+enum { WARP = 32, MAX_BLOCK_THREADS = 1024, MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535 };
 
 /* Over all the loops of one level and dimension. */
 typedef struct {

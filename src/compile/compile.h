@@ -10,6 +10,8 @@ typedef struct {
     const char *kernel;  /* NULL for all */
     const char *layouts; /* NULL to choose; else one for each nest, separated by ';', the last for
                             all others */
+    bool layouts_are_advice; /* one that does not suit is passed over, and small launches stay
+                                direct */
     bool is_tuned;
     bool is_translation; /* undeclared names pass, and no launch starts early */
     bool omits_barriers, omits_openmp, is_watched;

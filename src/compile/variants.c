@@ -12,8 +12,10 @@ enum {
 };
 
 /* False if the layout is left to the chooser. */
-static bool requested_layout(Unit *unit, const Nest *nest, const char *layouts, Layout *layout)
+static bool requested_layout(Unit *unit, const Nest *nest, const CompileOptions *options,
+                             Layout *layout)
 {
+    const char *layouts = options->layouts;
     for (int skipped = 0; layouts && skipped < nest->number && strchr(layouts, ';'); ++skipped)
         layouts = strchr(layouts, ';') + 1;
     const char *text =
@@ -21,9 +23,9 @@ static bool requested_layout(Unit *unit, const Nest *nest, const char *layouts, 
     if (strcmp(text, "auto") == 0)
         return false;
     const char *problem = layout_parse(unit->arena, text, layout);
-    if (problem)
+    if (problem && !options->layouts_are_advice)
         diag_fatal(unit, (Span){0}, "'%s' is not a layout: %s", text, problem);
-    return true;
+    return !problem;
 }
 
 static const Expr *is_aligned(Unit *unit, AssumptionList assumptions)
@@ -131,13 +133,14 @@ NestDecision decide_nest(Unit *unit, const Nest *nest, const CompileOptions *opt
                            .is_watched = options->is_watched};
     Expanded direct = expand_nest(unit, nest, &plain);
     bool is_requested = options->target != TARGET_CPU &&
-                        requested_layout(unit, nest, options->layouts, &decision.choice.layout);
+                        requested_layout(unit, nest, options, &decision.choice.layout);
     if (is_requested || options->is_tuned) {
         Profile profile = profile_of(unit, nest);
         decision.choice = is_requested ? (Choice){decision.choice.layout, "it was asked for"}
                                        : choose_layout(nest, &profile);
         if (!layout_is_direct(&decision.choice.layout))
-            add_tuned_variants(unit, &decision, &profile, plain, &direct, is_requested);
+            add_tuned_variants(unit, &decision, &profile, plain, &direct,
+                               is_requested && !options->layouts_are_advice);
     }
     if (!is_settled(&decision))
         add_variant(unit, &decision, direct, NULL);

@@ -2,7 +2,7 @@
 #include "analyse/host.h"
 #include "expand/state.h"
 
-enum { MAX_BLOCK_Z = 64, MAX_GRID_YZ = 65535, LOOPING_THREADS = 256, GUESSED_BLOCKS = 1024 };
+enum { LOOPING_THREADS = 256, GUESSED_BLOCKS = 1024 };
 
 void decline(Expander *expander, Span span, const char *obstacle)
 {

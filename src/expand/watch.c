@@ -156,16 +156,22 @@ static const Stmt *watch_stmt(Rewriter *rewriter, const Stmt *stmt)
     }
 }
 
-const Stmt *watch_nest(Unit *unit, const Stmt *nest)
+static const Stmt *watch_within(Unit *unit, const Stmt *code, Axes scope)
 {
     Watcher watcher = {.rewriter = {unit, watch_expr, watch_stmt, 0},
-                       .facts = facts_of(unit, nest)};
-    return rewrite_stmt(&watcher.rewriter, nest);
+                       .facts = facts_of(unit, code),
+                       .scope = scope};
+    return rewrite_stmt(&watcher.rewriter, code);
+}
+
+const Stmt *watch_nest(Unit *unit, const Stmt *nest)
+{
+    return watch_within(unit, nest, 0);
 }
 
 void watch_function(Unit *unit, Function *function)
 {
     if (!function->is_kernel && (function->effects & EFFECT_DEVICE) &&
         !(function->effects & EFFECT_NESTED))
-        function->body = watch_nest(unit, function->body);
+        function->body = watch_within(unit, function->body, AXES_INNER);
 }

@@ -7,7 +7,6 @@
 /* Figures of a current GPU. A multiprocessor holds 2048 threads in at most 32 blocks, and memory
  * runs at full speed only when each of those threads has some 32 bytes on their way. */
 enum {
-    WARP = 32,
     GOOD_BLOCK = 256,
     SMALL_BLOCK = 128,
     BYTES_IN_FLIGHT = 32,

@@ -183,3 +183,11 @@ const ModuleKernel *module_find(const Module *module, const char *name)
             return kernel;
     return NULL;
 }
+
+const char *module_kernel_names(Arena *arena, const Module *module)
+{
+    Text names = {.arena = arena};
+    EACH_REF (kernel, module->kernels)
+        text_printf(&names, "%s%s", kernel_at ? ", " : "", kernel->name);
+    return text_string(&names);
+}

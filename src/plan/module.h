@@ -72,5 +72,6 @@ Text module_encode(Arena *arena, const Module *module);
 const char *module_decode(Arena *arena, const void *bytes, size_t size, Module *module);
 /* The only kernel if `name` is NULL. */
 const ModuleKernel *module_find(const Module *module, const char *name);
+const char *module_kernel_names(Arena *arena, const Module *module);
 
 #endif

@@ -11,8 +11,9 @@ static void print_entry(Printer *printer, const Entry *entry)
         text_printf(out, "__launch_bounds__(%d) ", entry->max_threads);
     text_add(out, entry->symbol);
     print_parameters(printer, entry->parameters, "");
-    text_add(out, " ");
-    print_body(printer, entry->body);
+    text_add(out, printer->options.omits_kernels ? ";" : " ");
+    if (!printer->options.omits_kernels)
+        print_body(printer, entry->body);
     text_add(out, "\n\n");
 }
 

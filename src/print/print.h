@@ -13,6 +13,7 @@ typedef LIST(Lowered) LoweredList;
 typedef struct {
     bool is_for_host;    /* plain loops, not CUDA */
     bool adds_launchers; /* a C function for each kernel, which runs its host code */
+    bool omits_kernels;  /* only declares them */
     bool marks_lines;    /* with #line, for messages and profilers */
 } PrintOptions;
 

@@ -5,12 +5,13 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
-    FILE *file;
+    int descriptor;
     size_t limit;
     Text *contents;
     int error;
@@ -19,26 +20,39 @@ typedef struct {
 static void read_to_end(void *context)
 {
     Reading *reading = context;
-    char block[16384];
-    for (size_t got; !reading->error && (got = fread(block, 1, sizeof block, reading->file));) {
-        text_add_bytes(reading->contents, block, got);
-        if (reading->contents->length > reading->limit)
+    char block[32768];
+    for (ssize_t got; !reading->error &&
+                      (got = TEMP_FAILURE_RETRY(read(reading->descriptor, block, sizeof block)));) {
+        if (got < 0)
+            reading->error = errno;
+        else if (reading->contents->length + (size_t)got > reading->limit)
             reading->error = EFBIG;
+        else
+            text_add_bytes(reading->contents, block, (size_t)got);
     }
-    if (ferror(reading->file))
-        reading->error = errno;
+}
+
+static int read_rest(int descriptor, size_t limit, Text *contents)
+{
+    Reading reading = {descriptor, limit, contents, 0};
+    return arena_run(contents->arena, read_to_end, &reading) == ARENA_FINISHED ? reading.error
+                                                                               : ENOMEM;
+}
+
+bool file_read_descriptor(int descriptor, size_t limit, Text *contents)
+{
+    return lseek(descriptor, 0, SEEK_SET) == 0 && !(errno = read_rest(descriptor, limit, contents));
 }
 
 bool file_read(const char *path, size_t limit, Text *contents)
 {
-    Reading reading = {.file = fopen(path, "rbe"), .limit = limit, .contents = contents};
-    if (!reading.file)
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
         return false;
-    if (arena_run(contents->arena, read_to_end, &reading) != ARENA_FINISHED)
-        reading.error = ENOMEM;
-    fclose(reading.file);
-    errno = reading.error;
-    return !reading.error;
+    int error = read_rest(descriptor, limit, contents);
+    close(descriptor);
+    errno = error;
+    return !error;
 }
 
 static bool write_and_close(int descriptor, const void *bytes, size_t length)
@@ -48,6 +62,16 @@ static bool write_and_close(int descriptor, const void *bytes, size_t length)
         return false;
     bool written = !length || fwrite(bytes, length, 1, file) == 1;
     return fclose(file) == 0 && written;
+}
+
+int file_in_memory(const void *bytes, size_t length)
+{
+    int descriptor = memfd_create("oklc", MFD_CLOEXEC);
+    if (descriptor < 0 || (write_and_close(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), bytes, length) &&
+                           lseek(descriptor, 0, SEEK_SET) == 0))
+        return descriptor;
+    close(descriptor);
+    return -1;
 }
 
 bool file_replace(const char *path, const void *bytes, size_t length, unsigned mode)

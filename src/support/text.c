@@ -132,3 +132,10 @@ const char *suggestion_text(Arena *arena, const Suggestion *suggestion, const ch
                ? arena_printf(arena, "; did you mean '%s%s'?", prefix, suggestion->best)
                : "";
 }
+
+void split_words(Arena *arena, const char *words, StringList *list)
+{
+    for (size_t length; words += strspn(words, " "), (length = strcspn(words, " "));
+         words += length)
+        PUSH(arena, *list, arena_printf(arena, "%.*s", (int)length, words));
+}

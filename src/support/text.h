@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 
+#define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 /* Start one as `Text text = {.arena = arena}`. A NUL always follows the last byte. */
@@ -26,6 +27,9 @@ PRINTF_LIKE(2) const char *arena_printf(Arena *arena, const char *format, ...);
 bool starts_with(const char *string, const char *prefix);
 /* Whether `word` is one of the space-separated `words`. */
 bool is_one_of(const char *word, const char *words);
+
+/* Appends each of the space-separated `words`. */
+void split_words(Arena *arena, const char *words, StringList *list);
 
 /* Finds the likeliest intended spelling among candidates offered one at a time. */
 typedef struct {

@@ -14,8 +14,8 @@ typedef struct {
     size_t size;
     ScalarKind kind;
     bool is_written;
-    void *allocation, *expected;
-    char *working; /* as aligned as the original */
+    void *allocation;
+    char *working, *expected; /* as aligned as the original */
 } Duplicate;
 
 struct Trial {
@@ -23,7 +23,8 @@ struct Trial {
     size_t count, duplicate_count;
     oklc_arg *args;
     Duplicate *duplicates;
-    void *windows; /* host memory through which results are compared */
+    void *windows;         /* host memory through which results are compared */
+    oklc_kernel *comparer; /* spares a GPU the copies when results are equal */
 };
 
 static Duplicate *duplicate_holding(const Trial *trial, const void *pointer)
@@ -88,10 +89,18 @@ static oklc_status prepare(Trial *trial, oklc_kernel *reference, const oklc_arg 
     plan_duplicates(trial, reference->plan, sized);
     Duplicate *end = trial->duplicates + trial->duplicate_count;
     for (Duplicate *data = trial->duplicates; data < end; ++data) {
-        TRY(oklc_alloc(trial->device, data->size + ALIGNMENT, &data->allocation));
-        TRY(oklc_alloc(trial->device, data->size, &data->expected));
+        size_t room = (data->size / ALIGNMENT + 2) * ALIGNMENT;
+        TRY(oklc_alloc(trial->device, 2 * room, &data->allocation));
         data->working = (char *)data->allocation + (uintptr_t)data->original % ALIGNMENT;
+        data->expected = data->working + room;
     }
+    oklc_source comparer = {
+        .text = "@kernel void compare(long n, const char *a, const char *b, int *differs) {"
+                "  for (long i = 0; i < n; ++i; @tile(256, @outer, @inner) @reduce(|: differs[0]))"
+                "    differs[0] |= a[i] ^ b[i];"
+                "}"};
+    if (trial->device->backend->target == TARGET_CUDA)
+        TRY(oklc_build(trial->device, &comparer, &trial->comparer));
     for (oklc_arg *arg = trial->args; arg < trial->args + trial->count; ++arg) {
         const Duplicate *data =
             arg->kind == OKLC_ARG_POINTER ? duplicate_holding(trial, arg->value.pointer) : NULL;
@@ -123,30 +132,36 @@ void trial_end(Trial *trial)
 {
     if (!trial)
         return;
-    for (size_t i = 0; i < trial->duplicate_count; ++i) {
+    for (size_t i = 0; i < trial->duplicate_count; ++i)
         oklc_free(trial->device, trial->duplicates[i].allocation);
-        oklc_free(trial->device, trial->duplicates[i].expected);
-    }
+    oklc_kernel_free(trial->comparer);
     oklc_free(trial->device, trial->windows);
     free(trial->duplicates);
     free(trial->args);
     free(trial);
 }
 
+static double real_at(ScalarKind kind, const void *data, size_t index)
+{
+    return kind == SCALAR_F32   ? ((const float *)data)[index]
+           : kind == SCALAR_F64 ? ((const double *)data)[index]
+                                : scalar_load(kind, (const uint16_t *)data + index).value.f;
+}
+
 static double error_among(ScalarKind kind, const char *expected, const char *found, size_t count)
 {
     double wanted[NEIGHBOURS], mean = 0, worst = 0;
-    size_t size = scalar_size(kind);
     for (size_t i = 0; i < count; ++i) {
-        wanted[i] = scalar_load(kind, expected + i * size).value.f;
-        mean += isfinite(wanted[i]) ? fabs(wanted[i]) / (double)count : 0;
+        wanted[i] = real_at(kind, expected, i);
+        mean += isfinite(wanted[i]) ? fabs(wanted[i]) : 0;
     }
+    mean /= (double)count;
     for (size_t i = 0; i < count; ++i) {
-        double value = scalar_load(kind, found + i * size).value.f;
+        double value = real_at(kind, found, i);
         if (value == wanted[i] || (isnan(value) && isnan(wanted[i])))
             continue;
         double error = fabs(value - wanted[i]) / (fabs(wanted[i]) + mean);
-        worst = isnan(error) ? INFINITY : fmax(worst, error);
+        worst = isnan(error) ? INFINITY : error > worst ? error : worst;
     }
     return kind == SCALAR_F64 ? worst * DOUBLE_STRICTNESS : worst;
 }
@@ -166,22 +181,47 @@ static double error_in_window(ScalarKind kind, const char *expected, const char 
     return worst;
 }
 
-oklc_status trial_compare(Trial *trial, oklc_kernel *kernel, double *error)
+static oklc_status compare_data(const Trial *trial, const Duplicate *data, double *error)
 {
     char *expected = trial->windows, *found = expected + WINDOW_BYTES;
-    *error = 0;
-    TRY(restore(trial));
-    TRY(oklc_launch_args(kernel, NULL, trial->args, trial->count));
-    for (const Duplicate *data = trial->duplicates;
-         data < trial->duplicates + trial->duplicate_count; ++data) {
-        for (size_t at = 0; at < data->size; at += WINDOW_BYTES) {
-            size_t bytes = data->size - at < WINDOW_BYTES ? data->size - at : WINDOW_BYTES;
-            TRY(oklc_copy_async(trial->device, NULL, expected, (char *)data->expected + at, bytes));
-            TRY(oklc_copy(trial->device, found, data->working + at, bytes));
-            *error = fmax(*error, error_in_window(data->kind, expected, found, bytes));
-        }
+    if (trial->comparer) {
+        int *differs = trial->windows;
+        *differs = 0;
+        TRY(oklc_launch(trial->comparer, data->size, data->expected, data->working, differs));
+        TRY(oklc_stream_wait(trial->device, NULL));
+        if (!*differs)
+            return OKLC_OK;
+    }
+    for (size_t at = 0; at < data->size; at += WINDOW_BYTES) {
+        size_t bytes = data->size - at < WINDOW_BYTES ? data->size - at : WINDOW_BYTES;
+        TRY(oklc_copy_async(trial->device, NULL, expected, data->expected + at, bytes));
+        TRY(oklc_copy(trial->device, found, data->working + at, bytes));
+        *error = fmax(*error, error_in_window(data->kind, expected, found, bytes));
     }
     return OKLC_OK;
+}
+
+oklc_status trial_compare_work(Trial *trial,
+                               oklc_status (*work)(void *context, const oklc_arg *args,
+                                                   size_t count),
+                               void *context, double *error)
+{
+    *error = 0;
+    TRY(restore(trial));
+    TRY(work(context, trial->args, trial->count));
+    for (size_t i = 0; i < trial->duplicate_count; ++i)
+        TRY(compare_data(trial, &trial->duplicates[i], error));
+    return OKLC_OK;
+}
+
+static oklc_status launch_kernel(void *kernel, const oklc_arg *args, size_t count)
+{
+    return oklc_launch_args(kernel, NULL, args, count);
+}
+
+oklc_status trial_compare(Trial *trial, oklc_kernel *kernel, double *error)
+{
+    return trial_compare_work(trial, launch_kernel, kernel, error);
 }
 
 oklc_status trial_time(Trial *trial, oklc_kernel *kernel, double *microseconds)

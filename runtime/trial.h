@@ -15,6 +15,11 @@ void trial_end(Trial *trial);
  * which allows for cancellation. A double's counts DOUBLE_STRICTNESS times. */
 oklc_status trial_compare(Trial *trial, oklc_kernel *kernel, double *error);
 #define DOUBLE_STRICTNESS 1e7
+/* The same for other work with the same arguments. */
+oklc_status trial_compare_work(Trial *trial,
+                               oklc_status (*work)(void *context, const oklc_arg *args,
+                                                   size_t count),
+                               void *context, double *error);
 oklc_status trial_time(Trial *trial, oklc_kernel *kernel, double *microseconds);
 
 #endif

@@ -121,7 +121,11 @@ static void add_tuned_variants(Unit *unit, NestDecision *decision, const Profile
 NestDecision decide_nest(Unit *unit, const Nest *nest, const CompileOptions *options)
 {
     NestDecision decision = {.nest = nest, .choice = {layout_direct, "tuning is off"}};
-    if (options->target == TARGET_CPU && !nest->pinned) {
+    if (options->target == TARGET_CPU && options->is_translation && nest->is_for_threads)
+        diag_fatal(unit, nest->body->span,
+                   "this nest is written for threads, so it cannot become plain loops: %s",
+                   nest->pinned);
+    if (options->target == TARGET_CPU && !nest->is_for_threads) {
         /* Only for its diagnostics: every device refuses the same mistakes. */
         schedule_nest(unit, nest->body, false);
         add_variant(unit, &decision, serialise_nest(unit, nest, !options->omits_openmp), NULL);

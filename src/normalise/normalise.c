@@ -34,8 +34,6 @@ static const char *reason_for_pinning(Unit *unit, const Stmt *nest, unsigned eff
     if (effects & EFFECT_THREADS)
         return "it uses CUDA built-ins that depend on the thread";
     EACH_STMT (stmt, unit, nest) {
-        if (stmt->kind == STMT_SCAN && __builtin_popcount(axes_within(unit, stmt)) > 1)
-            return "its @scan spans several dimensions";
         if (!stmt_is_level(stmt, LEVEL_INNER))
             continue;
         if (stmt->parallel.has_no_barrier)
@@ -44,6 +42,14 @@ static const char *reason_for_pinning(Unit *unit, const Stmt *nest, unsigned eff
             return "its iterations wait for each other inside an @inner loop";
     }
     return NULL;
+}
+
+static bool scans_several_dimensions(Unit *unit, const Stmt *nest)
+{
+    EACH_STMT (stmt, unit, nest)
+        if (stmt->kind == STMT_SCAN && __builtin_popcount(axes_within(unit, stmt)) > 1)
+            return true;
+    return false;
 }
 
 typedef struct {
@@ -151,6 +157,9 @@ static const Stmt *cut_out_nest(Rewriter *rewriter, const Stmt *stmt)
     nest->body = order_volatile_steps(unit, expand_masked_indices(unit, nest->body));
     unsigned effects = effects_of_calls(unit, nest->body);
     nest->pinned = reason_for_pinning(unit, nest->body, effects);
+    nest->is_for_threads = nest->pinned != NULL;
+    if (!nest->pinned && scans_several_dimensions(unit, nest->body))
+        nest->pinned = "its @scan spans several dimensions";
     nest->uses_unknown_names = effects & EFFECT_UNKNOWN;
     capture(splitting, nest);
     PUSH(unit->arena, splitting->kernel->nests, nest);

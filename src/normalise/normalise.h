@@ -10,7 +10,8 @@ typedef struct {
     int number;
     const Stmt *body;
     SymbolList parameters; /* the kernel's, then the host's locals that it uses */
-    const char *pinned;    /* why it keeps one iteration a thread, if it is written for threads */
+    const char *pinned;    /* why it keeps one iteration a thread, if it must */
+    bool is_for_threads;   /* so it has no meaning as plain loops */
     bool uses_unknown_names;
 } Nest;
 

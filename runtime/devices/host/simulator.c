@@ -17,7 +17,7 @@ enum {
 #define SWITCHES                                                                                   \
     __attribute__((noinline, disable_sanitizer_instrumentation, no_sanitize("address", "thread")))
 #else
-#define SWITCHES __attribute__((noinline, no_sanitize("address", "thread")))
+#define SWITCHES __attribute__((noipa, no_sanitize("address", "thread")))
 #endif
 
 /* The compiler's own jump buffer: swapcontext makes a system call at each switch. */

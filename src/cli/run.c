@@ -57,19 +57,6 @@ static oklc_status in_session(const Options *options, const char *device,
     return status;
 }
 
-static oklc_status print_array(const Session *session, const Argument *argument)
-{
-    char *data = arena_alloc(session->options->arena, argument->bytes), text[32];
-    TRY(oklc_copy(session->device, data, argument->memory, argument->bytes));
-    printf("%s =", argument->parameter->name);
-    for (size_t at = 0; at < argument->bytes; at += (size_t)argument->parameter->size) {
-        format_scalar(scalar_load(argument->array.kind, data + at), text);
-        printf(" %s", text);
-    }
-    putchar('\n');
-    return OKLC_OK;
-}
-
 static oklc_status save_array(const Session *session, const Argument *argument, const char *path)
 {
     Arena *arena = session->options->arena;
@@ -96,8 +83,11 @@ static oklc_status run(Session *session)
     }
     TRY(oklc_launch_args(session->kernel, NULL, arguments->args, arguments->count));
     TRY(oklc_device_wait(session->device));
-    for (int i = 0; i < options->prints.count; ++i)
-        TRY(print_array(session, printed[i]));
+    for (int i = 0; i < options->prints.count; ++i) {
+        Text line = {.arena = options->arena};
+        TRY(argument_print(session->device, printed[i], &line));
+        puts(line.bytes);
+    }
     EACH (save, options->saves)
         TRY(save_array(session, saved[save_at], strchr(save, '=') + 1));
     if (options->times) {

@@ -301,7 +301,7 @@ oklc_status arguments_find_array(const Arguments *arguments, const char *name, A
     return OKLC_OK;
 }
 
-void format_scalar(Scalar scalar, char text[static 32])
+static void format_scalar(Scalar scalar, char text[static 32])
 {
     if (!scalar_is_float(scalar.kind)) {
         snprintf(text, 32, scalar.kind == SCALAR_U64 ? "%llu" : "%lld", (long long)scalar.value.i);
@@ -317,4 +317,16 @@ void format_scalar(Scalar scalar, char text[static 32])
             scalar.value.f)
             break;
     }
+}
+
+oklc_status argument_print(oklc_device *device, const Argument *argument, Text *out)
+{
+    char *data = arena_alloc(out->arena, argument->bytes), text[33] = " ";
+    TRY(oklc_copy(device, data, argument->memory, argument->bytes));
+    text_printf(out, "%s =", argument->parameter->name);
+    for (size_t at = 0; at < argument->bytes; at += (size_t)argument->parameter->size) {
+        format_scalar(scalar_load(argument->array.kind, data + at), text + 1);
+        text_add(out, text);
+    }
+    return OKLC_OK;
 }

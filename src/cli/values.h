@@ -28,7 +28,7 @@ oklc_status arguments_make(Arena *arena, oklc_kernel *kernel, StringList words,
                            Arguments *arguments);
 /* The array with this name, which ends at a NUL or an '='. */
 oklc_status arguments_find_array(const Arguments *arguments, const char *name, Argument **found);
-/* With the fewest digits that read back as the same value. */
-void format_scalar(Scalar scalar, char text[static 32]);
+/* Appends "name = 1 2 3". Each number has the fewest digits that read back as the same value. */
+oklc_status argument_print(oklc_device *device, const Argument *argument, Text *out);
 
 #endif

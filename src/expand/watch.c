@@ -81,7 +81,7 @@ static const Expr *watch_expr(Rewriter *rewriter, const Expr *expr)
         const Expr *call = rewrite_operands(rewriter, expr);
         EACH (argument, expr_operands(expr))
             if (type_is_address(argument->type) && !(argument->holds & (HAS_WRITE | HAS_CALL)) &&
-                argument->kind != EXPR_STRING && !(expr_calls(expr, "okl_store_tile")))
+                argument->kind != EXPR_STRING)
                 call = QUOTE_EXPR(unit, "okl_watch_lent($1), $2", argument, call);
         return call;
     }
@@ -116,6 +116,29 @@ static const Stmt *watch_declaration(Watcher *watcher, const Stmt *stmt)
     return result;
 }
 
+/* One thread moves the tile an element at a time, so that each access can be watched. */
+static const Stmt *tile_as_loops(Unit *unit, const Expr *call)
+{
+    const Expr *const *given = call->operands, *tile = given[0], *zero = expr_int(unit, 0),
+                      *one = expr_int(unit, 1);
+    Symbol *row = symbol_local(unit, TYPE_INT, "row"),
+           *column = symbol_local(unit, TYPE_INT, "column");
+    const Expr *near = QUOTE_EXPR(unit, "$1[$2][$3]", tile, row, column),
+               *is_inside = QUOTE_EXPR(unit, "$1 < $2 && $3 < $4", row, given[3], column, given[4]);
+    const Expr *far =
+        QUOTE_EXPR(unit, "(($1)(($2)$3 + ($4)$5 * $6))[$7]", type_pointer(unit, near->type),
+                   type_pointer(unit, &type_char), given[1], TYPE_WIDE, row, given[2], column);
+    const Stmt *move =
+        expr_calls(call, "okl_load_tile")
+            ? QUOTE_STMT(unit, "if ($1) $2 = $3; else $2 = $4;", is_inside, near, far, given[5])
+            : QUOTE_STMT(unit, "if ($1) $2 = $3;", is_inside, far, near);
+    return STMT(unit, STMT_ONCE,
+                .body = stmt_count(unit, row, zero, expr_int(unit, tile->type->length), one, NULL,
+                                   stmt_count(unit, column, zero,
+                                              expr_int(unit, tile->type->target->length), one, NULL,
+                                              move)));
+}
+
 static const Stmt *watch_stmt(Rewriter *rewriter, const Stmt *stmt)
 {
     Watcher inside = *(Watcher *)rewriter;
@@ -126,6 +149,11 @@ static const Stmt *watch_stmt(Rewriter *rewriter, const Stmt *stmt)
         return watch_declaration(&inside, stmt);
     case STMT_COMBINE:
         return stmt;
+    case STMT_EXPR:
+        unit->span = stmt->span;
+        return stmt->contains & CONTAINS_GROUP_CALL
+                   ? rewrite_stmt(rewriter, tile_as_loops(unit, stmt->expr))
+                   : NULL;
     case STMT_ATOMIC:
         inside.is_atomic = true;
         return rewrite_parts(&inside.rewriter, stmt);

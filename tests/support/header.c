@@ -47,10 +47,10 @@ KernelFile kernel_file_read(Arena *arena, const char *path)
             PUSH(arena, defines, flag + 2);
         else if (starts_with(flag, "-I"))
             PUSH(arena, folders, arena_printf(arena, "%.*s%s", (int)(name - path), path, flag + 2));
-        else if (strcmp(flag, "--kernel") == 0)
-            PUSH(arena, kernels, flags.items[++flag_at]);
+        else if (strcmp(flag, "-Werror") == 0)
+            file.source.warnings_are_errors = true;
         else
-            give_up("%s: '%s' is neither -D nor -I", path, flag);
+            give_up("%s: '%s' is none of -D, -I and -Werror", path, flag);
     }
     PUSH(arena, defines, NULL);
     PUSH(arena, folders, NULL);

@@ -2,6 +2,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CUDA_HOME ?= /usr/local/cuda
+NVCC ?= $(CUDA_ROOT)/bin/nvcc
+GPU_ARCH ?= sm_90
 OBJCOPY ?= objcopy
 YAML_LIBS ?= -l:libyaml.a
 
@@ -103,8 +105,6 @@ ifndef CUDA_ROOT
 endif
 $(call objects,$(RUNTIME_SOURCES)): $(BUILD)/gen/cuda-root
 
-compiler-objects: $(COMPILER_OBJECTS)
-
 $(BUILD)/oklc: $(call objects,$(CLI_SOURCES)) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(YAML_LIBS) $(OKLC_LIBS)
 
@@ -129,6 +129,6 @@ include $(wildcard tests/*.mk tests/*/*.mk samples/*.mk)
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.PHONY: all help setup demo clean compiler-objects FORCE
+.PHONY: all help setup demo clean FORCE
 
 endif

@@ -17,7 +17,7 @@ typedef struct Arena {
 } Arena;
 
 ArenaOutcome arena_run(Arena *arena, void (*job)(void *context), void *context);
-_Noreturn void arena_abandon(Arena *arena);
+__attribute__((noreturn)) void arena_abandon(Arena *arena);
 void arena_free(Arena *arena);
 
 /* Zeroed, aligned for any type, never NULL. */

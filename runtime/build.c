@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "devices/backend.h"
+#include "support/numbers.h"
 #include "support/source.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ oklc_status with_source(const oklc_source *source, oklc_status (*job)(OpenSource
     if (!source->path && !source->text)
         return fail(OKLC_BAD_ARGUMENT, "the source has neither a path nor a text");
     SourceTask task = {.source = source, .job = job, .context = context};
-    switch (run_compilation(&task.arena, run_source_task, &task)) {
+    switch (run_on_deep_stack(&task.arena, run_source_task, &task)) {
     case ARENA_FINISHED:
         if (task.status != OKLC_OK)
             set_last_error("%s", task.message);
@@ -132,6 +133,47 @@ static bool find_in_cache(const Build *build, Hash key, Text *encoded)
            (!build->options.needs_one_kernel || module_find(&module, kernel));
 }
 
+/* Deals the entries out to `count` sources, starting with the one that large launches take. */
+static StringList print_parts(Unit *unit, LoweredList kernels, Module *module, int count,
+                              bool *has_state)
+{
+    StringList sources = {0};
+    for (int part = 0; part < count; ++part) {
+        LoweredList share = {0};
+        int dealt = 0;
+        EACH (kernel, kernels) {
+            Lowered own = {.symbol = kernel.symbol};
+            for (int i = kernel.entries.count; i--;) {
+                if (dealt++ % count != part)
+                    continue;
+                PUSH(unit->arena, own.entries, kernel.entries.items[i]);
+                module->kernels.items[kernel_at].entries.items[i].image = part;
+            }
+            PUSH(unit->arena, share, own);
+        }
+        PUSH(
+            unit->arena, sources,
+            print_source(unit, share, (PrintOptions){.has_state = has_state, .marks_lines = true}));
+    }
+    return sources;
+}
+
+/* NVRTC takes most of a build's time and uses one processor, so the entries are compiled apart,
+ * unless a variable ties them together. */
+static StringList print_sources(const Build *build, Unit *unit, LoweredList kernels, Module *module)
+{
+    enum { MOST_PARTS = 8 };
+    int entries = 0, threads = build->options.threads ? build->options.threads : processor_count();
+    bool has_state = false;
+    EACH (kernel, kernels)
+        entries += kernel.entries.count;
+    int count = build->target == TARGET_CUDA
+                    ? (int)max64(1, min64(entries, min64(threads, MOST_PARTS)))
+                    : 1;
+    StringList sources = print_parts(unit, kernels, module, count, &has_state);
+    return count > 1 && has_state ? print_parts(unit, kernels, module, 1, NULL) : sources;
+}
+
 static oklc_status compile_module(const Build *build, OpenSource *open, Text *encoded)
 {
     Unit *unit = open->unit;
@@ -140,11 +182,11 @@ static oklc_status compile_module(const Build *build, OpenSource *open, Text *en
     EACH_REF (kernel, compiled.kernels)
         PUSH(unit->arena, module.kernels, plan_kernel(unit, kernel));
     TRY(require_one_kernel(unit->arena, build, &module));
-    const char *text = print_source(unit, compiled.kernels, (PrintOptions){.marks_lines = true});
+    StringList sources = print_sources(build, unit, compiled.kernels, &module);
     if (unit->errors)
         arena_abandon(unit->arena);
     module.warnings = text_string(&unit->diagnostics);
-    TRY(build->toolchain->build(unit, text, &module));
+    TRY(build->toolchain->build(unit, sources, &module));
     *encoded = module_encode(unit->arena, &module);
     return OKLC_OK;
 }

@@ -26,6 +26,7 @@ Hash tuning_key(const OpenSource *open, const char *kernel, const char *device_d
 typedef struct {
     const char *architecture;
     const char *device_description; /* whose tunings apply; NULL for none */
+    int threads;                    /* that the toolchain may use; 0 is all processors */
     bool needs_one_kernel, is_watched;
 } BuildOptions;
 

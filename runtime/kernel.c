@@ -3,7 +3,6 @@
 
 #include "support/file.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,7 +102,7 @@ oklc_status oklc_bundle_compile(const char *architecture, const oklc_source *sou
     return build_module(source, (BuildOptions){.architecture = architecture}, bundle, size);
 }
 
-oklc_status kernel_build(oklc_device *device, const oklc_source *source, bool is_watched,
+oklc_status kernel_build(oklc_device *device, const oklc_source *source, BuildOptions options,
                          oklc_kernel **kernel)
 {
     void *bytes;
@@ -111,9 +110,10 @@ oklc_status kernel_build(oklc_device *device, const oklc_source *source, bool is
     REQUIRE(kernel);
     *kernel = NULL;
     REQUIRE(device);
-    TRY(build_module(source,
-                     (BuildOptions){device->architecture, device->description, true, is_watched},
-                     &bytes, &size));
+    options.architecture = device->architecture;
+    options.device_description = device->description;
+    options.needs_one_kernel = true;
+    TRY(build_module(source, options, &bytes, &size));
     oklc_status status = oklc_bundle_load(device, bytes, size, source->kernel, kernel);
     free(bytes);
     return status;
@@ -121,7 +121,7 @@ oklc_status kernel_build(oklc_device *device, const oklc_source *source, bool is
 
 oklc_status oklc_build(oklc_device *device, const oklc_source *source, oklc_kernel **kernel)
 {
-    return kernel_build(device, source, false, kernel);
+    return kernel_build(device, source, (BuildOptions){0}, kernel);
 }
 
 typedef struct {
@@ -129,6 +129,7 @@ typedef struct {
     const oklc_source *sources;
     BuildResult *results;
     size_t count;
+    int threads_each;
     atomic_size_t next;
 } Queue;
 
@@ -137,7 +138,9 @@ static void *build_from_queue(void *context)
     Queue *queue = context;
     for (size_t i; (i = queue->next++) < queue->count;) {
         BuildResult *result = &queue->results[i];
-        result->status = oklc_build(queue->device, &queue->sources[i], &result->kernel);
+        result->status =
+            kernel_build(queue->device, &queue->sources[i],
+                         (BuildOptions){.threads = queue->threads_each}, &result->kernel);
         result->message = result->status == OKLC_OK ? NULL : strdup(oklc_last_error());
     }
     return NULL;
@@ -147,13 +150,14 @@ void kernel_build_each(oklc_device *device, const oklc_source *sources, size_t c
                        BuildResult *results)
 {
     enum { MAX_THREADS = 64 };
-    Queue queue = {device, sources, results, count, 0};
+    size_t processors = (size_t)processor_count(), started = 0;
+    Queue queue = {device,
+                   sources,
+                   results,
+                   count,
+                   count && count < processors ? (int)(processors / count) : 1,
+                   0};
     pthread_t threads[MAX_THREADS];
-    cpu_set_t allowed;
-    size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                            ? (size_t)CPU_COUNT(&allowed)
-                            : MAX_THREADS,
-           started = 0;
     while (started + 1 < count && started + 1 < processors && started < MAX_THREADS &&
            pthread_create(&threads[started], NULL, build_from_queue, &queue) == 0)
         ++started;

@@ -12,7 +12,8 @@ struct oklc_kernel {
     void *code;
 };
 
-oklc_status kernel_build(oklc_device *device, const oklc_source *source, bool is_watched,
+/* The device fills in the rest of `options`. */
+oklc_status kernel_build(oklc_device *device, const oklc_source *source, BuildOptions options,
                          oklc_kernel **kernel);
 
 typedef struct {

@@ -67,7 +67,7 @@ oklc_status oklc_check(const oklc_source *source, const oklc_arg *args, size_t c
     direct.is_direct = true;
     direct.layout = NULL;
     TRY(oklc_device_open("sim", &device));
-    oklc_status status = kernel_build(device, &direct, true, &kernel);
+    oklc_status status = kernel_build(device, &direct, (BuildOptions){.is_watched = true}, &kernel);
     status = status ? status : check_kernel(kernel, args, count);
     oklc_device_close(device);
     return status;

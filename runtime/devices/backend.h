@@ -66,9 +66,8 @@ extern const Backend cuda_backend, cpu_backend, sim_backend;
 typedef struct {
     /* All that the image depends on beyond the source and the architecture, for cache keys. */
     oklc_status (*identify)(const char **identity);
-    /* Sets the module's image, for its architecture. `unit` gives the arena and the helpers' text.
-     */
-    oklc_status (*build)(Unit *unit, const char *source, Module *module);
+    /* Gives the module an image for each source. `unit` has the arena and the helpers' text. */
+    oklc_status (*build)(Unit *unit, StringList sources, Module *module);
 } Toolchain;
 
 extern const Toolchain nvrtc_toolchain, host_toolchain;

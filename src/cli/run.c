@@ -34,7 +34,8 @@ static oklc_status prepare(Session *session)
         TRY(oklc_bundle_load_file(session->device, options->file, options->kernel,
                                   &session->kernel));
     else
-        TRY(kernel_build(session->device, &session->source, options->command == COMMAND_check,
+        TRY(kernel_build(session->device, &session->source,
+                         (BuildOptions){.is_watched = options->command == COMMAND_check},
                          &session->kernel));
     if (!options->no_warnings)
         fputs(oklc_kernel_warnings(session->kernel), stderr);

@@ -4,7 +4,6 @@
 #include "support/diag.h"
 #include "tree/walk.h"
 
-#include <pthread.h>
 #include <string.h>
 
 typedef struct {
@@ -111,32 +110,4 @@ Compiled compile(Unit *unit, TokenList tokens, const CompileOptions *options)
     }
     diag_stop_on_errors(unit);
     return compiled;
-}
-
-typedef struct {
-    Arena *arena;
-    void (*job)(void *context);
-    void *context;
-    ArenaOutcome outcome;
-} Task;
-
-static void *run_task(void *pointer)
-{
-    Task *task = pointer;
-    task->outcome = arena_run(task->arena, task->job, task->context);
-    return NULL;
-}
-
-ArenaOutcome run_compilation(Arena *arena, void (*job)(void *context), void *context)
-{
-    enum { STACK_BYTES = 32 << 20 };
-    Task task = {arena, job, context, ARENA_EXHAUSTED};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (pthread_create(&thread, &attributes, run_task, &task) == 0)
-        pthread_join(thread, NULL);
-    pthread_attr_destroy(&attributes);
-    return task.outcome;
 }

@@ -4,6 +4,7 @@
 #include "layout/choose.h"
 #include "plan/plan.h"
 #include "preprocess/preprocess.h"
+#include "support/thread.h"
 
 typedef struct {
     Target target;
@@ -35,13 +36,10 @@ typedef struct {
     LIST(NestDecision) decisions; /* for every nest of those kernels, in order */
 } Compiled;
 
-/* Abandons the unit's arena on an error, which is then in its diagnostics. */
+/* Abandons the unit's arena on an error, which is then in its diagnostics. Needs a deep stack. */
 Compiled compile(Unit *unit, TokenList tokens, const CompileOptions *options);
 
 /* variants.c */
 NestDecision decide_nest(Unit *unit, const Nest *nest, const CompileOptions *options);
-
-/* Runs `job` with `arena_run`, on a stack that is deep enough for input at the stated limits. */
-ArenaOutcome run_compilation(Arena *arena, void (*job)(void *context), void *context);
 
 #endif

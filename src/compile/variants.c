@@ -90,7 +90,6 @@ static void add_tuned_variants(Unit *unit, NestDecision *decision, const Profile
                                ExpandOptions options, const Expanded *direct, bool is_requested)
 {
     options.layout = decision->choice.layout;
-    options.unrolls = true;
     bool has_wide_accesses = needed_alignments(profile, &options.layout, &options.assumptions);
     for (int attempt = 0; attempt < (options.assumptions.count ? 2 : 1) && !is_settled(decision);
          ++attempt) {

@@ -10,6 +10,19 @@ Axes copy_axes(const Interleaver *interleaver, Axes axes)
     return axes & interleaver->expander->copy_axes;
 }
 
+int limit_repeats(Interleaver *interleaver, Axes axes, int repeats)
+{
+    Expander *expander = interleaver->expander;
+    Axes axis = axes & AXES_REPEAT;
+    Symbol *index = repeats ? index_along(expander, axis) : NULL;
+    if (!index)
+        return 0;
+    int before = (int)index->extent;
+    index->extent = repeats;
+    expander->copy_axes = repeats > 1 ? expander->copy_axes | axis : expander->copy_axes & ~axis;
+    return before;
+}
+
 Axes axes_of(Interleaver *interleaver, const Expr *expr, Axes scope)
 {
     Axes axes = variation_of(interleaver->facts, expr, scope);
@@ -39,7 +52,9 @@ static const Expr *instantiate(Rewriter *rewriter, const Expr *expr)
     instance->uses_arrays |= element != NULL;
     if (element)
         return rewrite_expr(rewriter, element);
-    return symbol->storage != STORAGE_PARTIAL && (symbol->axes & AXES_COPIES & ~instance->looped)
+    return symbol->storage != STORAGE_PARTIAL &&
+                   (symbol->axes & AXES_COPIES &
+                    ~copy_axes(instance->interleaver, instance->looped))
                ? expr_int(rewriter->unit, 0)
                : expr;
 }
@@ -83,11 +98,14 @@ static const Stmt *instantiate_stmt(Rewriter *rewriter, const Stmt *stmt)
     if (stmt->kind != STMT_COPIES)
         return NULL;
     Axes enclosing = instance->looped;
+    int repeats = limit_repeats(interleaver, stmt->axes, stmt->repeats);
     instance->looped |= stmt->axes;
     const Stmt *body = rewrite_stmt(rewriter, stmt->body);
     instance->looped = enclosing;
-    return wrap_in_loops(interleaver, stmt->axes, 0, 1, true,
+    body = wrap_in_loops(interleaver, stmt->axes, 0, 1, true,
                          body->is_open ? stmt_block(unit, body->items) : body);
+    limit_repeats(interleaver, stmt->axes, repeats);
+    return body;
 }
 
 const Stmt *for_runs(Interleaver *interleaver, Axes axes, Axes stepped, int step, const Stmt *stmt)

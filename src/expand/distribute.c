@@ -85,12 +85,16 @@ static const Stmt *distribute_inner(Distribution *distribution, const Stmt *loop
     const Expr *offset =
         QUOTE_EXPR(unit, "$1 * $2 * $3 + $4", mapping->threads, run,
                    copy_index(expander, AXIS_REPEAT(dim)), copy_index(expander, AXIS_RUN(dim)));
-    bool is_full =
-        has_constant_span && loop->trips->is_constant && most > 0 && most % constant_span == 0;
+    int64_t repeats = expander->layout.repeats[dim], each_repeat = constant_span / repeats;
+    if (has_constant_span && most > 0 && !(body->contains & CONTAINS_SYNC))
+        repeats = min64(repeats, divide_up(most, each_repeat));
+    bool is_full = has_constant_span && loop->trips->is_constant && most > 0 &&
+                   most % (repeats * each_repeat) == 0;
     const Expr *guard =
         is_full ? NULL : QUOTE_EXPR(unit, "$1 + $2 < $3", first, offset, loop->trips);
     const Stmt *copies =
         STMT(unit, STMT_COPIES, .axes = AXIS_INNER(dim) | AXIS_RUN(dim) | AXIS_REPEAT(dim),
+             .repeats = (int)repeats,
              .body = with_counter(unit, loop, first, offset, guard, false, body));
     if (!strides)
         return with_extent_check(unit, &expander->shape, loop, copies);
@@ -104,7 +108,8 @@ static const Stmt *distribute_inner(Distribution *distribution, const Stmt *loop
                                STMT(unit, STMT_BARRIER,
                                     .barrier.cause = "the next iteration reuses shared memory"));
     }
-    return stmt_count(unit, base, expr_int(unit, 0), loop->trips, span, NULL, copies);
+    return stmt_count(unit, base, expr_int(unit, 0), loop->trips, span,
+                      loop->trips->is_constant ? NULL : expr_int(unit, 1), copies);
 }
 
 static const Stmt *distribute_outer(Distribution *distribution, const Stmt *loop, const Stmt *body)
@@ -146,7 +151,7 @@ static const Stmt *distribute_outer(Distribution *distribution, const Stmt *loop
     return base ? stmt_count(unit, base, own, loop->trips,
                              QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT,
                                         mapping->blocks, packed),
-                             NULL, copies)
+                             expr_int(unit, 1), copies)
                 : copies;
 }
 
@@ -158,7 +163,10 @@ static const Stmt *declare_shared(Distribution *distribution, const Stmt *declar
     const Layout *layout = &expander->layout;
     Unit *unit = expander->unit;
     Symbol *array = symbol_copy(unit, declaration->symbol);
+    const Type *padded = map_get(&expander->padded, declaration->symbol);
     ExprList indices = {0};
+    if (padded)
+        array->type = padded;
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         Symbol *thread = expander->inner[dim].thread;
         if (!(distribution->scope & AXIS_INNER(dim)))
@@ -177,7 +185,8 @@ static const Stmt *declare_shared(Distribution *distribution, const Stmt *declar
              QUOTE_EXPR(unit, "$1 + $2 * $3", name_or_zero(unit, index_along(expander, AXIS_GROUP)),
                         layout->groups, copy_index(expander, AXIS_OUTER_COPY)));
     }
-    bool may_be_wide = expander->copy_axes || expander->options->unrolls || expander->uses_tiles;
+    bool may_be_wide = expander->copy_axes || !layout_is_direct(&expander->options->layout) ||
+                       expander->uses_tiles;
     if (may_be_wide && array->type->kind == TYPE_ARRAY)
         array->alignment = (int)max64(array->alignment, WIDEST_ACCESS);
     const Expr *element = expr_name(unit, array);
@@ -197,21 +206,6 @@ static const Stmt *distribute_once(Distribution *distribution, const Stmt *once)
             test = expr_combine(unit, OP_AND, test,
                                 QUOTE_EXPR(unit, "$1 == 0", expander->inner[dim].thread));
     return stmt_if(unit, test, rewrite_stmt(&distribution->rewriter, once->body), NULL);
-}
-
-/* Unrolled, a tree of halving steps has guards that the CUDA compiler can settle for most copies.
- */
-static const Stmt *unrolled_if_short(Distribution *distribution, const Stmt *loop)
-{
-    enum { MOST_UNROLLED_STATEMENTS = 128 };
-    const Expander *expander = distribution->expander;
-    const Counting *counting = counting_of(expander->facts, loop);
-    if (!expander->options->unrolls || loop->unroll || !counting || counting->stride ||
-        counting->trips < 1 || counting->trips * loop->size > MOST_UNROLLED_STATEMENTS)
-        return NULL;
-    Stmt copy = *rewrite_parts(&distribution->rewriter, loop);
-    copy.unroll = expr_int(expander->unit, 0);
-    return stmt_make(expander->unit, copy);
 }
 
 static const Stmt *distribute_stmt(Rewriter *rewriter, const Stmt *stmt)
@@ -236,8 +230,6 @@ static const Stmt *distribute_stmt(Rewriter *rewriter, const Stmt *stmt)
         return distribute_once(&inside, stmt);
     case STMT_COMBINE:
         return distribute_combine(expander, rewrite_parts(rewriter, stmt));
-    case STMT_LOOP:
-        return stmt->contains & CONTAINS_INNER ? unrolled_if_short(&inside, stmt) : NULL;
     case STMT_BARRIER:
         return !layout_is_direct(&expander->options->layout) && 32 % group_threads == 0
                    ? STMT(unit, STMT_BARRIER, .barrier = {true, stmt->barrier.cause})

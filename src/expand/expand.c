@@ -1,6 +1,8 @@
 #include "expand/state.h"
 #include "layout/fuse.h"
 #include "layout/gather.h"
+#include "layout/padding.h"
+#include "layout/unroll.h"
 #include "schedule/schedule.h"
 
 static const Stmt *reshaped(Expander *expander)
@@ -82,7 +84,12 @@ Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
         return expander.result;
     code = expander.result.scheduled = schedule_nest(unit, code, options->adds_barriers);
     diag_stop_on_errors(unit);
+    bool is_direct = layout_is_direct(&options->layout);
+    if (!is_direct)
+        code = with_idle_iterations_dropped(unit, code);
     expander.facts = facts_of(unit, code);
+    if (!is_direct)
+        expander.padded = padded_arrays(expander.facts, code, options->layout.threads);
     expander.shape = shape_of(expander.facts, code);
     choose_geometry(&expander, code);
     if (!expander.result.obstacle) {
@@ -96,7 +103,7 @@ Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
             allocate_shared(&expander, substitute_stmt(unit, interleave(&expander, code), &plain),
                             code->contains & CONTAINS(STMT_COMBINE));
     }
-    if (expander.result.obstacle && layout_is_direct(&options->layout))
+    if (expander.result.obstacle && is_direct)
         diag_fatal(unit, expander.obstacle_span, "this nest cannot run on a GPU: %s",
                    expander.result.obstacle);
     entry->nest = nest;

@@ -31,7 +31,6 @@ typedef struct {
     Layout layout;
     AssumptionList assumptions;
     bool adds_barriers, may_start_early, is_watched;
-    bool unrolls; /* plain loops around inner ones, where that settles their guards */
 } ExpandOptions;
 
 typedef struct {

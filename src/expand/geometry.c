@@ -112,7 +112,7 @@ static void fill_in_direct(Expander *expander, bool keeps_positions)
                                                : LOOPING_THREADS / 2;
         has_guessed |= !inner[dim].most;
     }
-    if (!inner[0].first && !inner[1].first && !inner[2].first)
+    if ((!inner[0].first || !inner[0].most) && !inner[1].first && !inner[2].first)
         layout->threads[0] = LOOPING_THREADS;
     for (int dim = DIMENSIONS; dim--;) {
         while (layout_group_threads(layout) > MAX_BLOCK_THREADS && layout->threads[dim] > 1)
@@ -214,7 +214,10 @@ static void choose_block(Expander *expander, const Stmt *nest)
          host_can_count = true;
     for (int dim = 0; dim < DIMENSIONS; ++dim)
         host_can_count &= shape->inner[dim].count || shape->inner[dim].most;
-    expander->is_sized_at_launch = is_direct && !is_bounded && host_can_count;
+    /* Collectives are far simpler in a block whose size is a constant. */
+    bool prefers_constant = !keeps_positions && (nest->contains & CONTAINS(STMT_COMBINE)) &&
+                            (shape->axes & AXES_INNER) == AXIS_INNER(0);
+    expander->is_sized_at_launch = is_direct && !is_bounded && host_can_count && !prefers_constant;
     if (keeps_positions)
         require_extents(unit, shape, !is_bounded, &expander->result.requirements);
     if (is_direct && !expander->is_sized_at_launch)

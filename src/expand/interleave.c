@@ -273,6 +273,17 @@ static const Stmt *expand_block(Interleaver *interleaver, const Stmt *block, Con
     return block->is_open ? stmt_sequence(unit, out) : stmt_block(unit, out);
 }
 
+static const Stmt *expand_copies(Interleaver *interleaver, const Stmt *copies, Context context)
+{
+    Unit *unit = interleaver->expander->unit;
+    int repeats = limit_repeats(interleaver, copies->axes, copies->repeats);
+    context.scope |= copies->axes;
+    const Stmt *expanded =
+        expand(interleaver, stmt_block(unit, stmt_items(unit, copies->body)), context);
+    limit_repeats(interleaver, copies->axes, repeats);
+    return expanded;
+}
+
 static const Stmt *expand_alone(Interleaver *interleaver, const Stmt *stmt, Context context)
 {
     Unit *unit = interleaver->expander->unit;
@@ -304,8 +315,7 @@ static const Stmt *expand(Interleaver *interleaver, const Stmt *stmt, Context co
     case STMT_BLOCK:
         return expand_block(interleaver, stmt, context);
     case STMT_COPIES:
-        context.scope |= stmt->axes;
-        return expand(interleaver, stmt_block(unit, stmt_items(unit, stmt->body)), context);
+        return expand_copies(interleaver, stmt, context);
     case STMT_EXPR:
         return expand_assignment(interleaver, stmt->expr, context.scope, context);
     case STMT_UPDATE:

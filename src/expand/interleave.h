@@ -25,6 +25,9 @@ typedef struct {
 /* The axes along which it differs, less the runs over which it is known to be constant. */
 Axes axes_of(Interleaver *interleaver, const Expr *expr, Axes scope);
 Axes copy_axes(const Interleaver *interleaver, Axes axes);
+/* Within a STMT_COPIES, only its repeats exist. The result of the first call undoes it in the
+ * second. */
+int limit_repeats(Interleaver *interleaver, Axes axes, int repeats);
 /* `stmt` for each copy along `axes`; a copy loop along `stepped` goes `step` at a time. */
 const Stmt *for_copies(Interleaver *interleaver, Axes axes, const Stmt *stmt);
 const Stmt *for_runs(Interleaver *interleaver, Axes axes, Axes stepped, int step, const Stmt *stmt);

@@ -37,6 +37,7 @@ typedef struct {
     const Expr *rank, *group_size, *block_rank, *block_size;
     StmtList preamble;
     Symbol *scratch;
+    Map padded; /* see padding.h */
     Expanded result;
     Span obstacle_span;
 } Expander;

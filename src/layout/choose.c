@@ -10,6 +10,7 @@ enum {
     GOOD_BLOCK = 256,
     SMALL_BLOCK = 128,
     BYTES_IN_FLIGHT = 32,
+    ENOUGH_LOADED = 16, /* bytes a thread, where no barrier keeps it waiting */
     LIGHT_WORK = 400,
     MOST_INTERLEAVED_STATEMENTS = 120,
     PRIVATE_BYTES = 256,     /* that one thread can keep in registers beside its working values */
@@ -114,14 +115,18 @@ static Choice choose_fused(const Profile *profile)
         if (slowest == dim && weight_along(profile, layout_source_dim(&layout, dim)))
             crossing = dim;
     }
-    if (copies < 4) {
+    bool gathers = profile->gathers_atomics || profile->reduces_grid;
+    if (!gathers && !slowest && profile->loaded_bytes >= ENOUGH_LOADED &&
+        natural_run(profile, x) <= 2)
+        copies = 1;
+    if (copies < 4 && !gathers) {
         fill_block(profile, &layout, SMALL_BLOCK, WARP);
         bool is_good = !x && block >= 2 * WARP && block <= 2 * GOOD_BLOCK &&
                        (!slowest || profile->shape.inner[0].most >= WARP / 2);
         return is_good ? (Choice){layout_direct, "each iteration has enough work for a thread"}
                        : (Choice){layout, "its own block is a poor shape"};
     }
-    if (crossing) {
+    if (crossing && !gathers) {
         layout.run[0] = (int)min64(4, natural_run(profile, x));
         layout.run[crossing] =
             (int)min64(copies / layout.run[0],
@@ -131,16 +136,14 @@ static Choice choose_fused(const Profile *profile)
             layout,
             "it reads along one dimension and writes along another, so each thread turns a patch"};
     }
-    if (slowest && is_stencil(profile, x)) {
+    if (slowest && !gathers && is_stencil(profile, x)) {
         layout.run[slowest] = (int)min64(
             copies, WIDEST_ACCESS * 2 / max64(4, WIDEST_ACCESS / natural_run(profile, x)));
-        fill_block(profile, &layout, slowest == 1 ? SMALL_BLOCK : GOOD_BLOCK,
-                   slowest == 1 ? SMALL_BLOCK : 2 * WARP);
+        fill_block(profile, &layout, SMALL_BLOCK, slowest == 1 ? SMALL_BLOCK : WARP);
         return (Choice){layout, "neighbouring iterations read the same elements, so each thread "
                                 "takes a column of them"};
     }
     layout.run[0] = (int)min64(copies, natural_run(profile, x));
-    bool gathers = profile->gathers_atomics || profile->reduces_grid;
     int64_t wanted = (gathers ? 2 * BYTES_IN_FLIGHT : BYTES_IN_FLIGHT) /
                      max64(1, layout.run[0] * max64(2, profile->streamed_bytes));
     layout.repeats[0] = floor_power_of_two(min64(min64(wanted, 4), copies / layout.run[0]));
@@ -176,10 +179,11 @@ static void pack(const Profile *profile, Layout *layout, int block)
 static void coarsen(const Profile *profile, Layout *layout, int dim, int factor, bool allows_runs)
 {
     int64_t extent = layout->threads[dim];
-    while (factor > 1 && extent % factor)
-        factor /= 2;
+    while (extent % factor)
+        --factor;
     layout->run[dim] =
-        allows_runs && weight_along(profile, layout_source_dim(layout, dim))
+        allows_runs && is_power_of_two(factor) &&
+                weight_along(profile, layout_source_dim(layout, dim))
             ? (int)min64(factor, natural_run(profile, layout_source_dim(layout, dim)))
             : 1;
     layout->repeats[dim] = factor / layout->run[dim];
@@ -236,14 +240,16 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
                  "patch";
     } else if (positions >= SMALL_BLOCK && copies >= 2 &&
                (is_starved || positions > MAX_BLOCK_THREADS ||
-                (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest))) {
+                (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest)) &&
+               (profile->loaded_bytes <= ENOUGH_LOADED || positions > MAX_BLOCK_THREADS)) {
         int64_t wanted = max64(positions > MAX_BLOCK_THREADS ? 16 : 8, 1);
         coarsen(profile, &layout, slowest,
                 floor_power_of_two(min64(min64(copies, wanted), positions / WARP)),
                 !slowest && !shape->shared_bytes);
         reason = "a thread for each iteration would have too little to load between barriers, so "
                  "each takes several";
-    } else if (positions < SMALL_BLOCK && profile->table_loads >= 4 && copies >= 2) {
+    } else if (positions < SMALL_BLOCK && profile->table_loads >= 4 &&
+               profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2) {
         layout.copies = (int)min64(4, copies);
         reason =
             "its small outer iterations read the same tables, so they share blocks and threads";
@@ -255,14 +261,18 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         reason = layout.x ? "its contiguous loop goes on x"
                           : "its updates of a few places are gathered in each block first";
     }
-    if (layout_group_threads(&layout) < SMALL_BLOCK && !has_tiles)
-        pack(profile, &layout, layout_copies(&layout) > layout.copies ? SMALL_BLOCK : GOOD_BLOCK);
+    if (!reason && profile->has_bank_conflicts)
+        reason = "the columns of a shared array each lie in one bank, so its rows are padded";
+    if (layout_group_threads(&layout) <
+            (layout_copies(&layout) > layout.copies ? 2 * WARP : SMALL_BLOCK) &&
+        !has_tiles)
+        pack(profile, &layout, SMALL_BLOCK);
     layout.max_blocks =
         profile->gathers_atomics || profile->reduces_grid
-            ? RESIDENT_BLOCKS * GOOD_BLOCK / (layout_group_threads(&layout) * layout.groups)
+            ? 4 * RESIDENT_BLOCKS * GOOD_BLOCK / (layout_group_threads(&layout) * layout.groups)
             : 0;
-    bool changes = layout.x || profile->reduces_atomics || layout.max_blocks ||
-                   layout.groups * layout_copies(&layout) > 1;
+    bool changes = layout.x || profile->has_bank_conflicts || profile->reduces_atomics ||
+                   layout.max_blocks || layout.groups * layout_copies(&layout) > 1;
     if (!reason || !changes || layout_group_threads(&layout) > MAX_BLOCK_THREADS)
         return (Choice){layout_direct, "its own block already suits the GPU"};
     return (Choice){layout, reason};
@@ -330,20 +340,22 @@ static void offer_blocks(const Profile *profile, LayoutList *list, Layout chosen
         whole.threads[dim] = most ? (int)min64(most, INT16_MAX) : dim ? 1 : 16 * GOOD_BLOCK;
         slowest = whole.threads[dim] > 1 ? dim : slowest;
     }
-    for (int choice = 0; choice < 6 * 4 * 2; ++choice) {
+    static const int factors[] = {1, 2, 3, 4, 5, 8, 16, 32};
+    enum { FACTORS = COUNT_OF(factors) };
+    for (int choice = 0; choice < FACTORS * 4 * 2; ++choice) {
         Layout layout = whole;
-        int along_x = 1 << choice % 6, across = 1 << choice / 6 % 4;
-        coarsen(profile, &layout, 0, along_x, choice / 24);
+        int across = 1 << choice / FACTORS % 4;
+        coarsen(profile, &layout, 0, factors[choice % FACTORS], choice / FACTORS / 4);
         if (slowest)
             coarsen(profile, &layout, slowest, across, false);
         if (!slowest || layout_copies(&layout) == 1)
             layout.copies = across;
-        if (layout.copies > 1 && layout_copies(&layout) > 16)
+        if (layout.copies > 1 && layout_copies(&layout) > 20)
             continue;
         for (int block = 2 * WARP; block <= 2 * GOOD_BLOCK; block *= 2) {
             Layout packed = layout;
             if (layout_group_threads(&packed) < block &&
-                (layout_copies(&layout) == layout.copies || block == SMALL_BLOCK))
+                (layout_copies(&layout) == layout.copies || block <= SMALL_BLOCK))
                 pack(profile, &packed, block);
             int threads = layout_group_threads(&packed) * packed.groups;
             packed.max_blocks = chosen.max_blocks ? RESIDENT_BLOCKS * GOOD_BLOCK / threads : 0;

@@ -2,6 +2,7 @@
 
 #include "analyse/memory.h"
 #include "layout/gather.h"
+#include "layout/padding.h"
 #include "support/numbers.h"
 #include "tree/walk.h"
 
@@ -10,6 +11,7 @@ enum { GUESSED_TRIPS = 16, COSTLY_OPERATION = 12, MOST_STREAMS = 512 };
 typedef struct {
     Profile *profile;
     AxisStudy studies[DIMENSIONS];
+    bool is_uncertain; /* under a test that is more than the guard of a range */
 } Survey;
 
 AxisStudy profile_study(const Profile *profile, int dim, AssumptionList assumptions)
@@ -51,6 +53,12 @@ static void survey_access(Survey *survey, Access access, Axes scope, int64_t rep
     else if (stream.varies & AXES_INNER)
         add_to(&profile->streamed_bytes,
                max64(1, type_size(access.place->type)) * (access.reads + access.writes), repeats);
+    bool is_new = true;
+    EACH (earlier, profile->streams)
+        is_new &= earlier.array != stream.array || !expr_equal(earlier.place, stream.place);
+    if (is_new && access.reads && stream.contiguous && (stream.varies & AXES_OUTER) &&
+        !survey->is_uncertain)
+        add_to(&profile->loaded_bytes, max64(1, type_size(access.place->type)), repeats);
     PUSH(profile->facts->unit->arena, profile->streams, stream);
 }
 
@@ -106,8 +114,13 @@ static void survey_stmt(Survey *survey, const Stmt *stmt, Axes scope, int64_t re
     profile->reduces_grid |= stmt->kind == STMT_REDUCE && (stmt->contains & CONTAINS_OUTER);
     if (stmt->kind == STMT_PARALLEL)
         scope |= parallel_axis(stmt);
+    bool was_uncertain = survey->is_uncertain;
+    survey->is_uncertain |=
+        stmt->kind == STMT_IF && (stmt->otherwise || (stmt->expr->holds & HAS_LOAD) ||
+                                  !variation_of(facts, stmt->expr, scope));
     for (int i = 0; i < COUNT_OF(stmt->parts); ++i)
         survey_stmt(survey, stmt->parts[i], scope, repeats);
+    survey->is_uncertain = was_uncertain;
     EACH (item, stmt->items)
         survey_stmt(survey, item, scope, repeats);
 }
@@ -122,6 +135,9 @@ Profile profile_of(Unit *unit, const Nest *nest)
                            : fused_nest(unit, &profile.fusion, (int64_t[]){64, 64, 64});
     profile.facts = facts_of(unit, body);
     profile.shape = shape_of(facts_of(unit, nest->body), nest->body);
+    const int threads[] = {(int)min64(profile.shape.inner[0].most, WARP),
+                           (int)min64(profile.shape.inner[1].most, WARP)};
+    profile.has_bank_conflicts = padded_arrays(profile.facts, body, threads).count;
     profile.reduces_atomics = with_updates_reduced(unit, nest->body) != nest->body;
     GatheringList gatherings = find_gatherings(profile.facts, body);
     EACH (gathering, gatherings)

@@ -97,7 +97,7 @@ static bool step_is_valid(const ModuleKernel *kernel, Step step)
     return false;
 }
 
-static void code_kernel(Codec *codec, ModuleKernel *kernel)
+static void code_kernel(Codec *codec, ModuleKernel *kernel, int image_count)
 {
     code_string(codec, &kernel->name);
     code_int(codec, &kernel->slot_count, 1, MAX_HOST_SLOTS);
@@ -115,6 +115,7 @@ static void code_kernel(Codec *codec, ModuleKernel *kernel)
     {
         code_string(codec, &entry->symbol);
         code_string(codec, &entry->layout);
+        code_int(codec, &entry->image, 0, image_count - 1);
         code_int(codec, &entry->parameter_count, 0, kernel->argument_count);
         code_int(codec, &entry->dynamic_shared_bytes, 0, INT32_MAX);
         code_int(codec, &entry->scratch_bytes, 0, INT32_MAX);
@@ -138,8 +139,10 @@ static void code_module(Codec *codec, Module *module)
     code_int(codec, &module->target, 0, TARGET_COUNT - 1);
     code_string(codec, &module->architecture);
     code_string(codec, &module->warnings);
-    CODE_EACH(kernel, codec, module->kernels) code_kernel(codec, kernel);
-    code_bytes(codec, &module->image, &module->image_size);
+    CODE_EACH(image, codec, module->images) code_bytes(codec, &image->bytes, &image->size);
+    codec->is_damaged |=
+        !module->images.count || (module->target != TARGET_CUDA && module->images.count > 1);
+    CODE_EACH(kernel, codec, module->kernels) code_kernel(codec, kernel, module->images.count);
 }
 
 Text module_encode(Arena *arena, const Module *module)

@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
     const char *symbol, *layout;
+    int image;
     int parameter_count; /* not counting scratch */
     int dynamic_shared_bytes, scratch_bytes, follows_early, is_serial;
 } ModuleEntry;
@@ -58,13 +59,18 @@ typedef struct {
     int argument_count; /* the most that any entry takes */
 } ModuleKernel;
 
+/* A cubin, PTX or a shared object. A NUL follows it. */
+typedef struct {
+    const char *bytes;
+    int size;
+} Image;
+
 typedef struct {
     int target;
     const char *architecture; /* sm_90, or what the host's code needs */
     const char *warnings;
     LIST(ModuleKernel) kernels;
-    const char *image; /* a cubin, PTX or a shared object; a NUL follows it */
-    int image_size;
+    LIST(Image) images; /* several can be compiled at once */
 } Module;
 
 Text module_encode(Arena *arena, const Module *module);

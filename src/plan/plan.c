@@ -409,7 +409,7 @@ ModuleKernel plan_kernel(Unit *unit, const Lowered *lowered)
     EACH (entry, lowered->entries) {
         remember(&planner, &planner.entries, entry, entry_at);
         PUSH(unit->arena, kernel.entries,
-             (ModuleEntry){entry->symbol, layout_text(unit->arena, &entry->requested),
+             (ModuleEntry){entry->symbol, layout_text(unit->arena, &entry->requested), 0,
                            entry->nest->parameters.count, (int)entry->dynamic_shared_bytes,
                            (int)entry->scratch_bytes, entry->follows_early, entry->is_serial});
         kernel.argument_count = (int)max64(kernel.argument_count, entry->nest->parameters.count);

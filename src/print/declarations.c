@@ -126,6 +126,7 @@ static void print_variable(Printer *printer, Symbol *variable)
         is_const && printer->file->constant_bytes + type_size(variable->type) <= CONSTANT_MEMORY;
     printer->file->constant_bytes += fits && !is_constant ? type_size(variable->type) : 0;
     printer->is_at_file_scope = true;
+    printer->file->has_state |= !is_const;
     if (variable->alignment)
         text_printf(&printer->out, "alignas(%d) ", variable->alignment);
     text_add(&printer->out, is_constant                    ? "constexpr "

@@ -7,8 +7,9 @@
 /* Each with those that must come before it. */
 #define HELPERS(X)                                                                                 \
     X(limits, "")                                                                                  \
-    X(half, "") X(extremes, "") X(temporary, "") X(operators, "") X(run, "") X(trap, "")           \
-        X(follow, "") X(dynamic, "") X(lock, "") X(atomic, "operators") X(collective, "operators") \
+    X(half, "")                                                                                    \
+    X(extremes, "") X(temporary, "") X(operators, "") X(run, "") X(trap, "") X(follow, "")         \
+        X(dynamic, "") X(lock, "") X(atomic, "operators") X(collective, "operators")               \
             X(grid, "collective") X(tile, "run") X(launcher, "") X(context, "") X(host, "")        \
                 X(cpu, "context host") X(sim, "context host") X(watch, "")
 
@@ -30,6 +31,7 @@ void use_helper(Printer *printer, const char *name)
             if (is_one_of(helpers[j].name, helpers[i].needs))
                 use_helper(printer, helpers[j].name);
         text_printf(&printer->file->helpers, "%s\n", helpers[i].source);
+        printer->file->has_state |= helpers[i].source == lock_helper;
     }
 }
 

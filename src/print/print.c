@@ -33,6 +33,8 @@ const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options)
             text_add(&file.declarations, printer.out.bytes);
         }
     }
+    if (options.has_state)
+        *options.has_state |= file.has_state;
     /* In a namespace, the user's names hide CUDA's instead of clashing with them. */
     return arena_printf(
         unit->arena,

@@ -14,7 +14,8 @@ typedef struct {
     bool is_for_host;    /* plain loops, not CUDA */
     bool adds_launchers; /* a C function for each kernel, which runs its host code */
     bool omits_kernels;  /* only declares them */
-    bool marks_lines;    /* with #line, for messages and profilers */
+    bool *has_state;  /* if not NULL, is set when the kernels share a variable that they change */
+    bool marks_lines; /* with #line, for messages and profilers */
 } PrintOptions;
 
 const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options);

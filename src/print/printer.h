@@ -15,6 +15,7 @@ typedef struct {
     Map suffixes;
     int64_t constant_bytes;
     int depth;
+    bool has_state;
 } File;
 
 /* Prints one function or declaration. */

@@ -94,7 +94,10 @@ struct Stmt {
         Parallel parallel;
         Barrier barrier;
         Combine combine;
-        Axes axes;
+        struct {
+            Axes axes;
+            int repeats; /* if not 0, how many of them have an iteration */
+        };
         bool someone_passes; /* an if whose test holds for at least one thread of each block */
         const struct Launch *launch;
         const char *message;

@@ -149,7 +149,7 @@ int main(void)
     source.is_direct = true;
     must(oklc_build(setup.device, &source, &setup.direct));
     if (driver.cuDevicePrimaryCtxRetain(&context, 0) || driver.cuCtxPushCurrent(context) ||
-        driver.cuModuleLoadData(&module, setup.direct->module.image) ||
+        driver.cuModuleLoadData(&module, setup.direct->module.images.items[0].bytes) ||
         driver.cuModuleGetFunction(&setup.bare, module, "_occa_step_0"))
         give_up("cannot load the kernel through the driver");
     must(oklc_graph_begin(setup.device, setup.stream));

@@ -335,6 +335,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  #pragma unroll 1
   for (long long i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 255) / 256; i_tile_block += (int)gridDim.x) {
     const int i_tile = 256 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;

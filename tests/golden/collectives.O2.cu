@@ -370,6 +370,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  #pragma unroll 1
   for (long long i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 255) / 256; i_tile_block += (int)gridDim.x) {
     const int i_tile = 256 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
@@ -391,6 +392,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_tuned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  #pragma unroll 1
   for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
@@ -422,6 +424,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  #pragma unroll 1
   for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 4 * (int)threadIdx.x;
@@ -485,6 +488,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_tuned(const int 
     bins_in_block[bin] = 0;
   }
   __syncthreads();
+  #pragma unroll 1
   for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
@@ -522,6 +526,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
     bins_in_block[bin] = 0;
   }
   __syncthreads();
+  #pragma unroll 1
   for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 16 * (int)threadIdx.x;

@@ -46,6 +46,7 @@ __host__ __device__ inline auto okl_max(A a, B b)
 namespace okl_source {
 
 extern "C" __global__ void __launch_bounds__(256) _occa_innermostIsX_0(float *out) {
+  #pragma unroll 1
   for (long long yBlock_block = (int)blockIdx.y; yBlock_block < ((long long)(Y) + 15) / 16; yBlock_block += (int)gridDim.y) {
     const int yBlock = 16 * yBlock_block;
     const int xBlock = 16 * (int)blockIdx.x;
@@ -64,6 +65,7 @@ extern "C" int launch_innermostIsX(struct CUstream_st *okl_stream, float *out) {
 
 extern "C" __global__ void __launch_bounds__(256) _occa_swapped_0(float *out) {
   const int yBlock = 16 * (int)blockIdx.x;
+  #pragma unroll 1
   for (long long xBlock_block = (int)blockIdx.y; xBlock_block < ((long long)(X) + 15) / 16; xBlock_block += (int)gridDim.y) {
     const int xBlock = 16 * xBlock_block;
     const int j = yBlock + (int)threadIdx.x;

@@ -55,34 +55,34 @@ extern "C" __global__ void __launch_bounds__(10) _occa_apply_0(
   out[e * 10 + n] = sum;
 }
 
-// Layout: threads=10,groups=25,copies=4
-extern "C" __global__ void __launch_bounds__(250) _occa_apply_0_tuned(
+// Layout: threads=10,groups=12,copies=4
+extern "C" __global__ void __launch_bounds__(120) _occa_apply_0_tuned(
     const int elements,
     const double *matrix,
     const double *in,
     double *out) {
   const int group = (int)threadIdx.x / 10;
   const int thread_x = (int)threadIdx.x % 10;
-  const int e = (int)blockIdx.x * 100 + group;
-  alignas(16) __shared__ double values[100][10];
+  const int e = (int)blockIdx.x * 48 + group;
+  alignas(16) __shared__ double values[48][10];
   double own[4];
-  if (e + 75 < elements) {
+  if (e + 36 < elements) {
     const int n = thread_x;
     #pragma unroll
     for (int copy = 0; copy < 4; ++copy) {
-      values[group + 25 * copy][n] = own[copy] = in[(e + 25 * copy) * 10 + n];
+      values[group + 12 * copy][n] = own[copy] = in[(e + 12 * copy) * 10 + n];
     }
   } else {
     #pragma unroll
     for (int copy = 0; copy < 4; ++copy) {
-      if (e + 25 * copy < elements) {
+      if (e + 12 * copy < elements) {
         const int n = thread_x;
-        values[group + 25 * copy][n] = own[copy] = in[(e + 25 * copy) * 10 + n];
+        values[group + 12 * copy][n] = own[copy] = in[(e + 12 * copy) * 10 + n];
       }
     }
   }
   __syncthreads();
-  if (e + 75 < elements) {
+  if (e + 36 < elements) {
     const int n = thread_x;
     double sum[4];
     #pragma unroll
@@ -92,23 +92,23 @@ extern "C" __global__ void __launch_bounds__(250) _occa_apply_0_tuned(
     for (int m = 0; m < 10; ++m) {
       #pragma unroll
       for (int copy = 0; copy < 4; ++copy) {
-        sum[copy] += matrix[m * 10 + n] * values[group + 25 * copy][m];
+        sum[copy] += matrix[m * 10 + n] * values[group + 12 * copy][m];
       }
     }
     #pragma unroll
     for (int copy = 0; copy < 4; ++copy) {
-      out[(e + 25 * copy) * 10 + n] = sum[copy];
+      out[(e + 12 * copy) * 10 + n] = sum[copy];
     }
   } else {
     #pragma unroll
     for (int copy = 0; copy < 4; ++copy) {
-      if (e + 25 * copy < elements) {
+      if (e + 12 * copy < elements) {
         const int n = thread_x;
         double sum = own[copy];
         for (int m = 0; m < 10; ++m) {
-          sum += matrix[m * 10 + n] * values[group + 25 * copy][m];
+          sum += matrix[m * 10 + n] * values[group + 12 * copy][m];
         }
-        out[(e + 25 * copy) * 10 + n] = sum;
+        out[(e + 12 * copy) * 10 + n] = sum;
       }
     }
   }
@@ -121,8 +121,8 @@ extern "C" int launch_apply(
     const double *matrix,
     const double *in,
     double *out) {
-  if (((long long)elements + 99) / 100 >= 264 || (long long)elements >= 2048) {
-    if (int okl_status = okl_launch<0, 0>(_occa_apply_0_tuned, okl_shape(((long long)elements + 99) / 100), okl_shape(250), okl_stream, elements, matrix, in, out)) return okl_status;
+  if (((long long)elements + 47) / 48 >= 264 || (long long)elements >= 2048) {
+    if (int okl_status = okl_launch<0, 0>(_occa_apply_0_tuned, okl_shape(((long long)elements + 47) / 48), okl_shape(120), okl_stream, elements, matrix, in, out)) return okl_status;
   } else {
     if (int okl_status = okl_launch<0, 0>(_occa_apply_0, okl_shape(elements), okl_shape(10), okl_stream, elements, matrix, in, out)) return okl_status;
   }

@@ -64,7 +64,8 @@ START_TEST(has_no_fault_and_compiles_for_a_gpu)
     ASSERT_OK(oklc_bundle_compile("sm_90", &file.source, &bundle, &size));
     free(bundle);
     file.source.is_direct = true;
-    ASSERT_OK(kernel_build(open_device("sim"), &file.source, true, &kernel));
+    ASSERT_OK(kernel_build(open_device("sim"), &file.source, (BuildOptions){.is_watched = true},
+                           &kernel));
     ASSERT_OK(arguments_make(&arena, kernel, header_words(&arena, &file, "args"), &arguments));
     ASSERT_OK(check_kernel(kernel, arguments.sized, arguments.count));
 }

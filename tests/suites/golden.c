@@ -8,7 +8,7 @@ static StringList sources;
 static void assert_compiles(const char *cuda, const char *architecture, Module *module)
 {
     *module = (Module){.architecture = architecture};
-    ASSERT_OK(nvrtc_toolchain.build(unit_new(&arena), cuda, module));
+    ASSERT_OK(nvrtc_toolchain.build(unit_new(&arena), (StringList){&cuda, 1, 1}, module));
 }
 
 START_TEST(matches_and_compiles)
@@ -31,7 +31,7 @@ static int wide_loads_in(const char *okl)
     Module module;
     int count = 0;
     assert_compiles(translation_of((oklc_source){.text = okl}, NULL), "sm_9990", &module);
-    for (const char *at = module.image; (at = strstr(at, "ld.global")); ++at)
+    for (const char *at = module.images.items[0].bytes; (at = strstr(at, "ld.global")); ++at)
         count += starts_with(at + strlen("ld.global"), ".v4") ||
                  starts_with(at + strlen("ld.global"), ".v2.b64");
     return count;

@@ -19,11 +19,14 @@ typedef struct {
     ScratchPool scratch;
 } Gpu;
 
+/* An image is loaded when one of its entries is first launched, as the driver's own lazy loading
+ * does. */
 typedef struct {
+    const Module *module;
     const ModuleKernel *kernel;
-    CUmodule module;
     bool may_start_early;
-    CUfunction functions[];
+    _Atomic(CUfunction) *functions; /* for each entry */
+    _Atomic(CUmodule) images[];
 } Code;
 
 /* True if the context had to be pushed. */
@@ -203,27 +206,37 @@ static void cuda_event_free(void *gpu, void *event)
     IN_CONTEXT(gpu, driver.cuEventDestroy(event));
 }
 
-/* Asking for each function loads it now, and not in a launch that is being timed or captured. */
-static CUresult load_functions(Code *code, const Module *module)
+static CUresult load_entry(Code *code, int index)
 {
-    CUresult result = driver.cuModuleLoadData(&code->module, module->image);
-    EACH (entry, code->kernel->entries) {
-        result = result ? result
-                        : driver.cuModuleGetFunction(&code->functions[entry_at], code->module,
-                                                     entry.symbol);
-        if (!result && entry.dynamic_shared_bytes)
-            result = driver.cuFuncSetAttribute(code->functions[entry_at],
-                                               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                               entry.dynamic_shared_bytes);
+    const ModuleEntry *entry = &code->kernel->entries.items[index];
+    CUmodule image = code->images[entry->image], rival = NULL;
+    CUfunction function = NULL;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+    CUresult result =
+        image ? CUDA_SUCCESS
+              : driver.cuModuleLoadData(&image, code->module->images.items[entry->image].bytes);
+    if (!result && !atomic_compare_exchange_strong(&code->images[entry->image], &rival, image) &&
+        rival != image) {
+        driver.cuModuleUnload(image);
+        image = rival;
     }
+    result = result ? result : driver.cuModuleGetFunction(&function, image, entry->symbol);
+    if (!result && entry->dynamic_shared_bytes)
+        result = driver.cuFuncSetAttribute(
+            function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, entry->dynamic_shared_bytes);
+    if (!result)
+        code->functions[index] = function;
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
     return result;
 }
 
 static void cuda_unload(void *gpu, void *pointer)
 {
     Code *code = pointer;
-    if (code->module)
-        IN_CONTEXT(gpu, driver.cuModuleUnload(code->module));
+    for (int i = 0; i < code->module->images.count; ++i)
+        if (code->images[i])
+            IN_CONTEXT(gpu, driver.cuModuleUnload(code->images[i]));
     free(code);
 }
 
@@ -235,16 +248,22 @@ static oklc_status cuda_load(void *state, const Module *module, const ModuleKern
         if (entry.dynamic_shared_bytes > gpu->shared_limit)
             return fail(OKLC_UNAVAILABLE, "%s needs %d bytes of shared memory, and the %s has %d",
                         kernel->name, entry.dynamic_shared_bytes, gpu->name, gpu->shared_limit);
-    Code *code = calloc(1, sizeof *code + (size_t)kernel->entries.count * sizeof(CUfunction));
+    Code *code = calloc(1, sizeof *code + (size_t)module->images.count * sizeof *code->images +
+                               (size_t)kernel->entries.count * sizeof *code->functions);
     if (!code)
         return out_of_memory();
+    code->module = module;
     code->kernel = kernel;
+    code->functions = (void *)&code->images[module->images.count];
     /* Code for an older architecture has no instruction that waits for the earlier launch. */
     code->may_start_early =
         starts_with(module->architecture, "sm_") &&
         strtol(module->architecture + 3, NULL, 10) >= FIRST_ARCHITECTURE_TO_START_EARLY &&
         driver_version() >= FIRST_DRIVER_TO_CAPTURE_EARLY_STARTS;
-    CUresult result = IN_CONTEXT(gpu, load_functions(code, module));
+    /* Loading one now shows whether the code suits the GPU. */
+    CUresult result = kernel->entries.count
+                          ? IN_CONTEXT(gpu, load_entry(code, kernel->entries.count - 1))
+                          : CUDA_SUCCESS;
     if (result == CUDA_SUCCESS) {
         *loaded = code;
         return OKLC_OK;
@@ -256,8 +275,7 @@ static oklc_status cuda_load(void *state, const Module *module, const ModuleKern
     return driver_status(result, "loading the kernel");
 }
 
-static CUresult launch_entry(Gpu *gpu, const Code *code, CUstream stream,
-                             const PlannedLaunch *launch)
+static CUresult launch_entry(Gpu *gpu, Code *code, CUstream stream, const PlannedLaunch *launch)
 {
     const ModuleEntry *entry = &code->kernel->entries.items[launch->entry];
     CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -277,6 +295,8 @@ static CUresult launch_entry(Gpu *gpu, const Code *code, CUstream stream,
     CUresult result = entry->scratch_bytes ? scratch_for(&gpu->scratch, stream,
                                                          (size_t)entry->scratch_bytes, &scratch)
                                            : CUDA_SUCCESS;
+    if (!result && !code->functions[launch->entry])
+        result = load_entry(code, launch->entry);
     *last = &scratch;
     result = result ? result
                     : driver.cuLaunchKernelEx(&config, code->functions[launch->entry],

@@ -1,6 +1,7 @@
 /* nvrtc.c: NVIDIA's run-time compiler, loaded when first needed. It never starts the driver. */
 #include "devices/backend.h"
 #include "devices/cuda/driver.h"
+#include "support/thread.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -134,62 +135,110 @@ static const char *with_usual_locations(Arena *arena, const char *log)
     return text_string(&out);
 }
 
+/* With line information NVRTC copies each path into PTX unescaped, where a quote would end it. */
+static bool has_plain_paths(const char *source)
+{
+    for (const char *mark = source; (mark = strstr(mark, "#line ")); ++mark)
+        for (const char *at = mark; *at && *at != '\n'; ++at)
+            if (*at == '\\' || *at & 0x80)
+                return false;
+    return true;
+}
+
+typedef struct {
+    const char *source;
+    StringList options;
+    nvrtcProgram program;
+    nvrtcResult result;
+    pthread_t thread;
+    bool has_thread;
+} Part;
+
 typedef struct {
     Arena *arena;
-    nvrtcProgram program;
-    const char *architecture;
     Module *module;
+    LIST(Part) parts;
+    bool is_ptx;
     oklc_status status;
 } Compilation;
 
-static void compile_program(void *context)
+/* From 12.9, NVRTC has a cache that starts the driver, which would spoil a later fork. */
+static StringList options_for(Arena *arena, const char *architecture, const char *source)
 {
-    Compilation *job = context;
-    /* From 12.9, NVRTC has a cache that starts the driver, which would spoil a later fork. */
     const struct {
         const char *text;
         int since;
-    } known[] = {{arena_printf(job->arena, "-arch=%s", job->architecture), 0},
+    } known[] = {{arena_printf(arena, "-arch=%s", architecture), 0},
                  {"-std=c++17", 0},
-                 {"-lineinfo", 0},
                  {"-w", 0},
+                 {"--modify-stack-limit=false", 0},
                  {"--minimal", 1204},
-                 {"--modify-stack-limit=false", 1200},
                  {"--no-cache", 1209}};
     StringList options = {0};
     for (int i = 0; i < COUNT_OF(known); ++i)
         if (nvrtc.version >= known[i].since)
-            PUSH(job->arena, options, known[i].text);
-    nvrtcResult result = nvrtc.nvrtcCompileProgram(job->program, options.count, options.items);
-    bool is_ptx = starts_with(job->architecture, "compute_");
-    size_t size = 0;
-    (result   ? nvrtc.nvrtcGetProgramLogSize
-     : is_ptx ? nvrtc.nvrtcGetPTXSize
-              : nvrtc.nvrtcGetCUBINSize)(job->program, &size);
-    char *bytes = arena_alloc(job->arena, size + 1);
-    (result   ? nvrtc.nvrtcGetProgramLog
-     : is_ptx ? nvrtc.nvrtcGetPTX
-              : nvrtc.nvrtcGetCUBIN)(job->program, bytes);
-    job->module->image = bytes;
-    job->module->image_size = (int)size;
-    if (result == NVRTC_ERROR_COMPILATION)
-        job->status = fail(OKLC_BAD_SOURCE, "%s", with_usual_locations(job->arena, bytes));
-    else if (result)
-        job->status = fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? OKLC_OUT_OF_MEMORY : OKLC_FAILED,
-                           "%s: %s", nvrtc.nvrtcGetErrorString(result), bytes);
+            PUSH(arena, options, known[i].text);
+    if (has_plain_paths(source))
+        PUSH(arena, options, "-lineinfo");
+    return options;
 }
 
-static oklc_status build(Unit *unit, const char *source, Module *module)
+static void *compile_part(void *context)
+{
+    Part *part = context;
+    part->result = nvrtc.nvrtcCreateProgram(&part->program, part->source, "oklc.cu", 0, NULL, NULL);
+    if (part->result == NVRTC_SUCCESS)
+        part->result =
+            nvrtc.nvrtcCompileProgram(part->program, part->options.count, part->options.items);
+    return NULL;
+}
+
+static void collect_images(void *context)
+{
+    Compilation *job = context;
+    for (int i = 0; i < job->parts.count && job->status == OKLC_OK; ++i) {
+        nvrtcProgram program = job->parts.items[i].program;
+        nvrtcResult result = job->parts.items[i].result;
+        size_t size = 0;
+        (result        ? nvrtc.nvrtcGetProgramLogSize
+         : job->is_ptx ? nvrtc.nvrtcGetPTXSize
+                       : nvrtc.nvrtcGetCUBINSize)(program, &size);
+        char *bytes = arena_alloc(job->arena, size + 1);
+        (result        ? nvrtc.nvrtcGetProgramLog
+         : job->is_ptx ? nvrtc.nvrtcGetPTX
+                       : nvrtc.nvrtcGetCUBIN)(program, bytes);
+        PUSH(job->arena, job->module->images, (Image){bytes, (int)size});
+        if (result == NVRTC_ERROR_COMPILATION)
+            job->status = fail(OKLC_BAD_SOURCE, "%s", with_usual_locations(job->arena, bytes));
+        else if (result)
+            job->status =
+                fail(result == NVRTC_ERROR_OUT_OF_MEMORY ? OKLC_OUT_OF_MEMORY : OKLC_FAILED,
+                     "%s: %s", nvrtc.nvrtcGetErrorString(result), bytes);
+    }
+}
+
+static oklc_status build(Unit *unit, StringList sources, Module *module)
 {
     Compilation job = {.arena = unit->arena, .module = module};
-    const char *identity;
+    const char *identity, *architecture;
     TRY(identify(&identity));
-    TRY(choose_architecture(unit->arena, module->architecture, &job.architecture));
-    if (nvrtc.nvrtcCreateProgram(&job.program, source, "oklc.cu", 0, NULL, NULL) != NVRTC_SUCCESS)
-        return out_of_memory();
-    if (arena_run(unit->arena, compile_program, &job) != ARENA_FINISHED)
+    TRY(choose_architecture(unit->arena, module->architecture, &architecture));
+    job.is_ptx = starts_with(architecture, "compute_");
+    EACH (source, sources)
+        PUSH(unit->arena, job.parts,
+             (Part){.source = source, .options = options_for(unit->arena, architecture, source)});
+    EACH_REF (part, job.parts)
+        part->has_thread = part_at && start_deep_thread(&part->thread, compile_part, part);
+    EACH_REF (part, job.parts) {
+        if (part->has_thread)
+            pthread_join(part->thread, NULL);
+        else
+            compile_part(part);
+    }
+    if (arena_run(unit->arena, collect_images, &job) != ARENA_FINISHED)
         job.status = out_of_memory();
-    nvrtc.nvrtcDestroyProgram(&job.program);
+    EACH_REF (part, job.parts)
+        nvrtc.nvrtcDestroyProgram(&part->program);
     return job.status;
 }
 

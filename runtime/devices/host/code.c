@@ -31,7 +31,8 @@ static void *open_library(int descriptor)
 
 static oklc_status find_entries(HostCode *code, const Module *module)
 {
-    int descriptor = file_in_memory(module->image, (size_t)module->image_size);
+    int descriptor =
+        file_in_memory(module->images.items[0].bytes, (size_t)module->images.items[0].size);
     if (descriptor < 0)
         return fail(OKLC_FAILED, "cannot make a file in memory: %m");
     code->library = open_library(descriptor);

@@ -104,14 +104,13 @@ static oklc_status compile_in(Arena *arena, const int *files, StringList command
     if (!succeeded || !image.length)
         return log.length ? fail(OKLC_BAD_SOURCE, "%.*s", (int)log.length - 1, log.bytes)
                           : fail(OKLC_FAILED, "'%s' failed with no message", command.items[0]);
-    module->image = image.bytes;
-    module->image_size = (int)image.length;
+    PUSH(arena, module->images, (Image){image.bytes, (int)image.length});
     return OKLC_OK;
 }
 
-static oklc_status build(Unit *unit, const char *source, Module *module)
+static oklc_status build(Unit *unit, StringList sources, Module *module)
 {
-    const char *text = whole_source(unit, source, module);
+    const char *text = whole_source(unit, sources.items[0], module);
     StringList command = command_for(unit->arena, module);
     int files[FILE_COUNT] = {file_in_memory(text, strlen(text)), file_in_memory("", 0),
                              file_in_memory("", 0)};

@@ -2,6 +2,8 @@
  * takes no lock and allocates nothing. */
 #include "kernel.h"
 
+#include <string.h>
+
 static oklc_status require_count(const ModuleKernel *plan, const oklc_arg *args, size_t count)
 {
     if (count != (size_t)plan->parameters.count)
@@ -17,6 +19,21 @@ static oklc_status refuse(const ModuleKernel *plan, size_t index, const char *pr
 {
     return fail(OKLC_BAD_ARGUMENT, "%s: argument %zu, '%s', %s%s", plan->name, index + 1,
                 plan->parameters.items[index].name, problem, detail);
+}
+
+/* Nearly every number is one of these. */
+static bool convert_quickly(ScalarKind kind, const oklc_arg *arg, Value *room)
+{
+    if (kind == SCALAR_I32 && arg->kind == OKLC_ARG_SIGNED &&
+        arg->value.whole == (int32_t)arg->value.whole)
+        memcpy(room, &(int32_t){(int32_t)arg->value.whole}, sizeof(int32_t));
+    else if (kind == SCALAR_F32 && arg->kind == OKLC_ARG_REAL)
+        memcpy(room, &(float){(float)arg->value.real}, sizeof(float));
+    else if (kind == SCALAR_F64 && arg->kind == OKLC_ARG_REAL)
+        room->f = arg->value.real;
+    else
+        return false;
+    return true;
 }
 
 static oklc_status convert(const ModuleKernel *plan, size_t index, const oklc_arg *arg, Value *room,
@@ -38,6 +55,8 @@ static oklc_status convert(const ModuleKernel *plan, size_t index, const oklc_ar
                           "oklc_bytes",
                           plan->name, index + 1, parameter->name, parameter->size);
     }
+    if (convert_quickly(parameter->scalar, arg, room))
+        return OKLC_OK;
     if (arg->kind != OKLC_ARG_SIGNED && arg->kind != OKLC_ARG_UNSIGNED &&
         arg->kind != OKLC_ARG_REAL)
         return refuse(plan, index, "must be a number", "");

@@ -3,6 +3,7 @@
 #include "compile/compile.h"
 #include "parse/quote.h"
 #include "schedule/schedule.h"
+#include "support/numbers.h"
 
 #include <string.h>
 
@@ -55,11 +56,16 @@ static const Expr *is_worthwhile(Unit *unit, const Profile *profile, const Expan
                                  const Expanded *direct)
 {
     const Layout *layout = &tuned->entry->requested;
-    const Expr *blocks = blocks_of(unit, &tuned->launch), *test = NULL;
+    const Expr *test = NULL;
+    int64_t merged = layout->is_fused
+                         ? divide_up(layout_copies(layout) * layout_group_threads(layout),
+                                     direct->entry->max_threads)
+                         : 1;
     int dimensions = __builtin_popcount(profile->shape.axes & AXES_OUTER);
     if (!layout->max_blocks && layout_copies(layout) * layout->groups > 1)
-        test = QUOTE_EXPR(unit, "$1 >= $2 || $3 >= $4", blocks, ENOUGH_BLOCKS,
-                          blocks_of(unit, &direct->launch), TOO_MANY_BLOCKS);
+        test = QUOTE_EXPR(
+            unit, "$1 >= $2", blocks_of(unit, &direct->launch),
+            min64(TOO_MANY_BLOCKS, ENOUGH_BLOCKS * merged * layout->groups * layout->copies));
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         int source_dim = layout_source_dim(layout, dim), span = layout_span(layout, dim);
         const Extent *extent = &profile->shape.inner[source_dim];
@@ -111,9 +117,10 @@ static void add_tuned_variants(Unit *unit, NestDecision *decision, const Profile
         const Expr *applies =
             expr_combine(unit, OP_AND, is_aligned(unit, these.assumptions), tuned.is_in_range);
         add_variant(unit, decision, tuned,
-                    is_requested ? applies
-                                 : expr_combine(unit, OP_AND, applies,
-                                                is_worthwhile(unit, profile, &tuned, direct)));
+                    is_requested
+                        ? applies
+                        : expr_combine(unit, OP_AND, is_worthwhile(unit, profile, &tuned, direct),
+                                       applies));
     }
 }
 

@@ -1,36 +1,6 @@
 #include "layout/choose.h"
 
-#include "support/numbers.h"
-
-#include <string.h>
-
-/* Figures of a current GPU. A multiprocessor holds 2048 threads in at most 32 blocks, and memory
- * runs at full speed only when each of those threads has some 32 bytes on their way. */
-enum {
-    GOOD_BLOCK = 256,
-    SMALL_BLOCK = 128,
-    BYTES_IN_FLIGHT = 32,
-    ENOUGH_LOADED = 16, /* bytes a thread, where no barrier keeps it waiting */
-    LIGHT_WORK = 400,
-    MOST_INTERLEAVED_STATEMENTS = 120,
-    PRIVATE_BYTES = 256,     /* that one thread can keep in registers beside its working values */
-    SHARED_BYTES = 24 << 10, /* of a block, so that several fit on a multiprocessor */
-    RESIDENT_BLOCKS = 1056,
-};
-
-static int floor_power_of_two(int64_t value)
-{
-    return value < 1 ? 1 : 1 << (63 - __builtin_clzll((uint64_t)min64(value, 1 << 20)));
-}
-
-static int64_t weight_along(const Profile *profile, int dim)
-{
-    int64_t weight = 0;
-    EACH (stream, profile->streams)
-        if (stream.contiguous & AXIS_INNER(dim))
-            weight = saturating_add(weight, stream.repeats);
-    return weight;
-}
+#include "layout/shaping.h"
 
 static int contiguous_dimension(const Profile *profile)
 {
@@ -40,21 +10,6 @@ static int contiguous_dimension(const Profile *profile)
         if (weight_along(profile, dim) > weight_along(profile, best))
             best = dim;
     return best;
-}
-
-/* The run that gives the narrowest contiguous stream a full access, unless the widest would then
- * need too many. */
-static int natural_run(const Profile *profile, int dim)
-{
-    int64_t narrowest = WIDEST_ACCESS, widest = 1;
-    EACH (stream, profile->streams) {
-        int64_t size = type_size(stream.place->type);
-        if (!(stream.contiguous & AXIS_INNER(dim)) || stream.place->type->kind != TYPE_SCALAR)
-            continue;
-        narrowest = min64(narrowest, size);
-        widest = max64(widest, size);
-    }
-    return (int)min64(WIDEST_ACCESS / narrowest, max64(1, WIDEST_ACCESS / widest));
 }
 
 static int most_copies(const Profile *profile)
@@ -80,28 +35,6 @@ static bool is_stencil(const Profile *profile, int dim)
     return false;
 }
 
-/* Shares out a block among the dimensions: x first, and no more to one than it has iterations. */
-static void fill_block(const Profile *profile, Layout *layout, int block, int along_x)
-{
-    int room = block, last_fused = 0;
-    int64_t most[DIMENSIONS];
-    for (int dim = 0; dim < DIMENSIONS; ++dim) {
-        const Pair *pair = &profile->fusion.pairs[layout_source_dim(layout, dim)];
-        int64_t count = profile->shape.inner[layout_source_dim(layout, dim)].most;
-        if (pair->outer && !expr_is_int(pair->count, &count))
-            count = 0;
-        most[dim] =
-            count > 0 ? divide_up(count, (int64_t)layout->run[dim] * layout->repeats[dim]) : block;
-        if (pair->outer && (!last_fused || layout->run[dim] == 1))
-            last_fused = last_fused ? last_fused : dim;
-    }
-    for (int dim = 0; dim < DIMENSIONS; ++dim) {
-        layout->threads[dim] =
-            (int)max64(1, min64(most[dim], dim == 0 && last_fused ? min64(along_x, room) : room));
-        room /= layout->threads[dim];
-    }
-}
-
 static Choice choose_fused(const Profile *profile)
 {
     Layout layout = layout_direct;
@@ -119,6 +52,14 @@ static Choice choose_fused(const Profile *profile)
     if (!gathers && !slowest && profile->loaded_bytes >= ENOUGH_LOADED &&
         natural_run(profile, x) <= 2)
         copies = 1;
+    if (copies == 1 && slowest && !gathers && !crossing && most_copies(profile) >= 8 &&
+        profile->work * 8 <= UNROLLED_WORK && is_stencil(profile, x)) {
+        layout.run[0] = (int)min64(4, natural_run(profile, x));
+        layout.run[slowest] = 2;
+        fill_block(profile, &layout, SMALL_BLOCK, WARP);
+        return (Choice){
+            layout, "its wide stencil reads each element many times, so each thread takes a patch"};
+    }
     if (copies < 4 && !gathers) {
         fill_block(profile, &layout, SMALL_BLOCK, WARP);
         bool is_good = !x && block >= 2 * WARP && block <= 2 * GOOD_BLOCK &&
@@ -154,42 +95,6 @@ static Choice choose_fused(const Profile *profile)
                         : "it streams through memory, so each thread takes a run of neighbours"};
 }
 
-static void pack(const Profile *profile, Layout *layout, int block)
-{
-    int threads = layout_group_threads(layout);
-    int64_t room = SHARED_BYTES / max64(1, profile->shape.shared_bytes * layout->copies);
-    if (profile->has_uneven_outer || !profile->shape.outer[0].first ||
-        (profile->shape.outer[0].first->body->contains & CONTAINS_OUTER)) {
-        layout->copies = 1;
-        return;
-    }
-    /* Of the sizes near `block`, the one that leaves the fewest lanes idle. */
-    int64_t least_idle = INT64_MAX, most_groups = min64(room, profile->shape.outer[0].most);
-    for (int groups = (int)max64(1, min64(most_groups, block / 2 / threads));
-         groups <= most_groups && (groups == 1 || groups * threads <= block); ++groups) {
-        int64_t size = (int64_t)groups * threads, idle = 32 * (round_up(size, WARP) - size) / size;
-        if (idle > least_idle)
-            continue;
-        least_idle = idle;
-        layout->groups = groups;
-    }
-}
-
-/* Takes copies along `dim` from its threads, as runs where those give wide accesses. */
-static void coarsen(const Profile *profile, Layout *layout, int dim, int factor, bool allows_runs)
-{
-    int64_t extent = layout->threads[dim];
-    while (extent % factor)
-        --factor;
-    layout->run[dim] =
-        allows_runs && is_power_of_two(factor) &&
-                weight_along(profile, layout_source_dim(layout, dim))
-            ? (int)min64(factor, natural_run(profile, layout_source_dim(layout, dim)))
-            : 1;
-    layout->repeats[dim] = factor / layout->run[dim];
-    layout->threads[dim] = (int)(extent / factor);
-}
-
 /* The extents are known only at run time, so the threads loop over them. */
 static Choice choose_for_loops(const Nest *nest, const Profile *profile)
 {
@@ -208,6 +113,33 @@ static Choice choose_for_loops(const Nest *nest, const Profile *profile)
     return (Choice){
         layout,
         "its long inner loops stream through memory, so each thread takes runs of neighbours"};
+}
+
+/* The largest factor up to `most` that divides the extent and leaves at least `least`. */
+static int factor_of(int extent, int64_t most, int least)
+{
+    int factor = (int)max64(1, min64(most, extent / least));
+    while (extent % factor)
+        --factor;
+    return factor;
+}
+
+/* Such as a small matrix applied to each element of a mesh. Copies of the outer iteration share
+ * each load of the table, and repeats share each load of shared memory. */
+static void share_tables(const Profile *profile, Layout *layout, int slowest, int64_t copies)
+{
+    enum { FEWEST_THREADS = 7 }; /* fewer would use too little of each line of memory */
+    layout->copies = floor_power_of_two(min64(4, copies));
+    if (slowest || profile->shared_loads < profile->table_loads)
+        return;
+    int repeats = factor_of(layout->threads[0], min64(5, copies / layout->copies), FEWEST_THREADS);
+    coarsen(profile, layout, 0, repeats, false);
+    /* A warp reads an 8-byte element for all in one step only if its threads agree in pairs. */
+    if (repeats == 1 && layout->threads[0] % 2 &&
+        profile->shared_loads >= 2 * profile->table_loads) {
+        ++layout->threads[0];
+        layout->copies = (int)min64(2, layout->copies);
+    }
 }
 
 static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
@@ -230,6 +162,15 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         slowest = layout.threads[dim] > 1 ? dim : slowest;
     }
     const char *reason = NULL;
+    int64_t affordable = UNROLLED_WORK / max64(1, profile->work);
+    /* An SM reads its own memory about four times as fast as its share of global memory. */
+    bool rereads =
+        slowest && ((profile->shared_reuse | profile->table_reuse) & AXIS_INNER(slowest)) &&
+        !layout.x && 2 * (profile->shared_loads + profile->table_loads) >= profile->streamed_bytes;
+    int rereading = rereads
+                        ? factor_of(layout.threads[slowest],
+                                    min64(min64(min64(copies, 4), affordable), positions / WARP), 1)
+                        : 1;
     bool is_starved = profile->streamed_bytes < BYTES_IN_FLIGHT && profile->work <= LIGHT_WORK;
     if (positions >= GOOD_BLOCK && copies >= 4 && slowest == 1 &&
         (profile->shared_reuse & 3) == 3) {
@@ -238,6 +179,10 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         coarsen(profile, &layout, 1, side, false);
         reason = "rows and columns of its shared tiles are read many times, so each thread takes a "
                  "patch";
+    } else if (rereading > 1) {
+        coarsen(profile, &layout, slowest, rereading, false);
+        reason =
+            "neighbouring rows read the same elements many times, so each thread takes several";
     } else if (positions >= SMALL_BLOCK && copies >= 2 &&
                (is_starved || positions > MAX_BLOCK_THREADS ||
                 (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest)) &&
@@ -249,8 +194,9 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         reason = "a thread for each iteration would have too little to load between barriers, so "
                  "each takes several";
     } else if (positions < SMALL_BLOCK && profile->table_loads >= 4 &&
-               profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2) {
-        layout.copies = (int)min64(4, copies);
+               profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2 &&
+               affordable >= 2) {
+        share_tables(profile, &layout, slowest, min64(copies > 4 ? 20 : copies, affordable));
         reason =
             "its small outer iterations read the same tables, so they share blocks and threads";
     } else if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
@@ -266,7 +212,7 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     if (layout_group_threads(&layout) <
             (layout_copies(&layout) > layout.copies ? 2 * WARP : SMALL_BLOCK) &&
         !has_tiles)
-        pack(profile, &layout, SMALL_BLOCK);
+        pack(profile, &layout, layout_copies(&layout) > 1 ? SMALL_BLOCK : GOOD_BLOCK);
     layout.max_blocks =
         profile->gathers_atomics || profile->reduces_grid
             ? 4 * RESIDENT_BLOCKS * GOOD_BLOCK / (layout_group_threads(&layout) * layout.groups)
@@ -293,92 +239,4 @@ Layout without_runs(Layout layout)
                                    max64(layout.is_fused ? 8 : MAX_COPIES, layout.repeats[0]));
     layout.run[0] = 1;
     return layout;
-}
-
-static void offer(const Profile *profile, LayoutList *list, Layout layout)
-{
-    Arena *arena = profile->facts->unit->arena;
-    const char *text = layout_text(arena, &layout);
-    if (layout_copies(&layout) > MAX_COPIES ||
-        (int64_t)layout_group_threads(&layout) * layout.groups > MAX_BLOCK_THREADS)
-        return;
-    EACH_REF (old, *list)
-        if (strcmp(layout_text(arena, old), text) == 0)
-            return;
-    PUSH(arena, *list, layout);
-}
-
-static void offer_fused(const Profile *profile, LayoutList *list, Layout chosen)
-{
-    int run = natural_run(profile, chosen.x), slowest = 0;
-    for (int dim = 1; dim < DIMENSIONS; ++dim)
-        slowest = profile->fusion.pairs[layout_source_dim(&chosen, dim)].outer ? dim : slowest;
-    for (int block = SMALL_BLOCK; block <= 2 * GOOD_BLOCK; block *= 2) {
-        for (int choice = 0; choice < 8; ++choice) {
-            Layout layout = layout_direct;
-            layout.is_fused = true;
-            layout.x = chosen.x;
-            layout.max_blocks = chosen.max_blocks;
-            layout.run[0] = choice & 1 ? run : 1;
-            *(slowest ? &layout.run[slowest] : &layout.repeats[0]) = 1 << choice / 2;
-            for (int along_x = slowest ? 8 : block;
-                 along_x <= block && (block <= GOOD_BLOCK || !slowest); along_x *= 4) {
-                fill_block(profile, &layout, block, along_x);
-                offer(profile, list, layout);
-            }
-        }
-    }
-}
-
-static void offer_blocks(const Profile *profile, LayoutList *list, Layout chosen)
-{
-    Layout whole = layout_direct;
-    whole.x = chosen.x;
-    int slowest = 0;
-    for (int dim = 0; dim < DIMENSIONS; ++dim) {
-        int64_t most = profile->shape.inner[layout_source_dim(&whole, dim)].most;
-        whole.threads[dim] = most ? (int)min64(most, INT16_MAX) : dim ? 1 : 16 * GOOD_BLOCK;
-        slowest = whole.threads[dim] > 1 ? dim : slowest;
-    }
-    static const int factors[] = {1, 2, 3, 4, 5, 8, 16, 32};
-    enum { FACTORS = COUNT_OF(factors) };
-    for (int choice = 0; choice < FACTORS * 4 * 2; ++choice) {
-        Layout layout = whole;
-        int across = 1 << choice / FACTORS % 4;
-        coarsen(profile, &layout, 0, factors[choice % FACTORS], choice / FACTORS / 4);
-        if (slowest)
-            coarsen(profile, &layout, slowest, across, false);
-        if (!slowest || layout_copies(&layout) == 1)
-            layout.copies = across;
-        if (layout.copies > 1 && layout_copies(&layout) > 20)
-            continue;
-        for (int block = 2 * WARP; block <= 2 * GOOD_BLOCK; block *= 2) {
-            Layout packed = layout;
-            if (layout_group_threads(&packed) < block &&
-                (layout_copies(&layout) == layout.copies || block <= SMALL_BLOCK))
-                pack(profile, &packed, block);
-            int threads = layout_group_threads(&packed) * packed.groups;
-            packed.max_blocks = chosen.max_blocks ? RESIDENT_BLOCKS * GOOD_BLOCK / threads : 0;
-            if (threads >= WARP)
-                offer(profile, list, packed);
-        }
-    }
-}
-
-LayoutList candidate_layouts(const Nest *nest, const Profile *profile)
-{
-    LayoutList list = {0};
-    Layout chosen = choose_layout(nest, profile).layout;
-    offer(profile, &list, chosen);
-    offer(profile, &list, layout_direct);
-    if (nest->pinned || nest->uses_unknown_names)
-        return list;
-    if (profile->fusion.obstacle)
-        offer_blocks(profile, &list, chosen);
-    else
-        offer_fused(profile, &list, chosen);
-    for (Layout more = chosen; chosen.max_blocks && more.max_blocks < 8 * chosen.max_blocks;
-         offer(profile, &list, more))
-        more.max_blocks *= 2;
-    return list;
 }

@@ -11,7 +11,8 @@ enum { GUESSED_TRIPS = 16, COSTLY_OPERATION = 12, MOST_STREAMS = 512 };
 typedef struct {
     Profile *profile;
     AxisStudy studies[DIMENSIONS];
-    bool is_uncertain; /* under a test that is more than the guard of a range */
+    int64_t repeats_around; /* of the inner loop that is being surveyed */
+    bool is_uncertain;      /* under a test that is more than the guard of a range */
 } Survey;
 
 AxisStudy profile_study(const Profile *profile, int dim, AssumptionList assumptions)
@@ -39,11 +40,15 @@ static void survey_access(Survey *survey, Access access, Axes scope, int64_t rep
                      variation_of(profile->facts, access.place, scope),
                      0,
                      repeats};
+    bool is_reread = !access.writes && repeats >= 4 * survey->repeats_around;
+    Axes reuse =
+        is_reread && (stream.varies & AXES_INNER) ? scope & AXES_INNER & ~stream.varies : 0;
     if (access.region.spaces == SPACE_SHARED) {
-        if (!access.writes && repeats >= 8 && (stream.varies & AXES_INNER))
-            profile->shared_reuse |= scope & AXES_INNER & ~stream.varies;
+        profile->shared_reuse |= reuse;
+        add_to(&profile->shared_loads, is_reread, repeats);
         return;
     }
+    profile->table_reuse |= stream.varies & AXES_OUTER ? 0 : reuse;
     for (int dim = 0; dim < DIMENSIONS; ++dim)
         if ((stream.varies & AXIS_INNER(dim)) &&
             axis_of_address(&survey->studies[dim], access.place).contiguity > 1)
@@ -58,7 +63,8 @@ static void survey_access(Survey *survey, Access access, Axes scope, int64_t rep
         is_new &= earlier.array != stream.array || !expr_equal(earlier.place, stream.place);
     if (is_new && access.reads && stream.contiguous && (stream.varies & AXES_OUTER) &&
         !survey->is_uncertain)
-        add_to(&profile->loaded_bytes, max64(1, type_size(access.place->type)), repeats);
+        add_to(&profile->loaded_bytes, max64(1, type_size(access.place->type)),
+               repeats / survey->repeats_around);
     PUSH(profile->facts->unit->arena, profile->streams, stream);
 }
 
@@ -106,8 +112,10 @@ static void survey_stmt(Survey *survey, const Stmt *stmt, Axes scope, int64_t re
     }
     if (stmt_is_level(stmt, LEVEL_INNER)) {
         profile->is_numbered |= stmt->parallel.is_numbered;
-        if (!(scope & AXES_INNER))
+        if (!(scope & AXES_INNER)) {
             profile->phases += (int)min64(repeats, 1024);
+            survey->repeats_around = max64(1, repeats);
+        }
         if (!stmt->trips->is_constant && (variation_of(facts, stmt->trips, scope) & AXES_OUTER))
             profile->has_uneven_outer |= (stmt->contains & CONTAINS_INNER) != 0;
     }
@@ -146,7 +154,7 @@ Profile profile_of(Unit *unit, const Nest *nest)
         if (parameter->type->kind == TYPE_POINTER ||
             (type_is_integer(parameter->type) && parameter->type->scalar != SCALAR_BOOL))
             PUSH(unit->arena, profile.alignments, (Assumption){parameter, WIDEST_ACCESS});
-    Survey survey = {.profile = &profile};
+    Survey survey = {.profile = &profile, .repeats_around = 1};
     for (int dim = 0; dim < DIMENSIONS; ++dim)
         survey.studies[dim] = profile_study(&profile, dim, profile.alignments);
     survey_stmt(&survey, body, 0, 1);

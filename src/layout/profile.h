@@ -19,12 +19,14 @@ typedef struct {
     Fusion fusion;
     AssumptionList alignments; /* every pointer and integer from the host, at its best */
     LIST(Stream) streams;
-    int64_t work;            /* operations in one inner iteration, roughly */
-    int64_t private_bytes;   /* in arrays and @exclusive variables */
-    int64_t streamed_bytes;  /* that one iteration moves, and no other */
-    int64_t loaded_bytes;    /* those of them that it is sure to read */
+    int64_t work;           /* operations in one inner iteration, roughly */
+    int64_t private_bytes;  /* in arrays and @exclusive variables */
+    int64_t streamed_bytes; /* that one iteration moves, and no other */
+    int64_t loaded_bytes;   /* those of them that it is sure to read between barriers */
+    int64_t shared_loads;
     int64_t table_loads;     /* that every outer iteration repeats */
     Axes shared_reuse;       /* along which a plain loop reads the same shared elements */
+    Axes table_reuse;        /* or the same elements of a table */
     int statements, phases;  /* phases are inner nests, counting the trips of loops around them */
     bool has_uneven_loop;    /* its trips differ between inner iterations */
     bool has_uneven_outer;   /* the control around inner loops differs between outer iterations */

@@ -36,10 +36,11 @@ static bool apply_quickly(Operator op, Scalar a, Scalar b, Scalar *result)
     case OP_DIV:
         if (y <= 0)
             return false;
-        value = x / y;
+        value = y & (y - 1) || x < 0 ? x / y : x >> __builtin_ctzll((uint64_t)y);
         break;
     case OP_GE:
-        *result = (Scalar){SCALAR_I32, {.i = x >= y}};
+    case OP_LE:
+        *result = (Scalar){SCALAR_I32, {.i = op == OP_GE ? x >= y : x <= y}};
         return true;
     default:
         return false;
@@ -48,6 +49,22 @@ static bool apply_quickly(Operator op, Scalar a, Scalar b, Scalar *result)
                   ? (Scalar){SCALAR_I64, {.i = value}}
                   : (Scalar){SCALAR_I32, {.i = (int32_t)value}};
     return true;
+}
+
+static inline Scalar converted(Scalar scalar, ScalarKind kind)
+{
+    if (scalar.kind > SCALAR_U64 || (kind != SCALAR_I64 && kind != SCALAR_BOOL))
+        return scalar_convert(scalar, kind);
+    return (Scalar){kind, {.i = kind == SCALAR_BOOL ? scalar.value.i != 0 : scalar.value.i}};
+}
+
+static inline Scalar argument_at(ScalarKind kind, const char *bytes)
+{
+    int32_t narrow;
+    if (kind != SCALAR_I32)
+        return scalar_load(kind, bytes);
+    memcpy(&narrow, bytes, sizeof narrow);
+    return (Scalar){kind, {.i = narrow}};
 }
 
 static bool is_empty(const PlannedLaunch *launch)
@@ -74,10 +91,10 @@ PlanOutcome plan_follow(const ModuleKernel *kernel, void *const *arguments,
                 (Scalar){step->kind, {.u = (uint32_t)step->a | (uint64_t)(uint32_t)step->b << 32}};
             break;
         case STEP_ARGUMENT:
-            *slot = scalar_load(step->kind, (const char *)arguments[step->a] + step->b);
+            *slot = argument_at(step->kind, (const char *)arguments[step->a] + step->b);
             break;
         case STEP_CONVERT:
-            *slot = scalar_convert(slots[step->a], step->kind);
+            *slot = converted(slots[step->a], step->kind);
             break;
         case STEP_CALL:
             *slot = host_function_apply(step->kind, slots[step->a], slots[step->b]);
@@ -92,7 +109,7 @@ PlanOutcome plan_follow(const ModuleKernel *kernel, void *const *arguments,
             next = step->a;
             break;
         case STEP_BRANCH:
-            next = scalar_is_true(*slot) ? next : step->a;
+            next = converted(*slot, SCALAR_BOOL).value.i ? next : step->a;
             break;
         case STEP_REQUIRE:
             if (scalar_is_true(*slot))

@@ -105,16 +105,15 @@ static void compare_builds(const std::string &include)
                        "  sum = cub::BlockReduce<float, 256>(storage).Sum(sum); if (threadIdx.x == 0) y[blockIdx.x] = sum; }";
     const std::string path = folder + "/row-sums.okl", flags[] = {"-I" + include, "-I" + include + "/cccl", std::string("-arch=") + oklc_device_architecture(device)};
     const char *options[] = {flags[0].c_str(), flags[1].c_str(), flags[2].c_str(), "--no-cache"};
-    double ours[3], theirs[3];
+    oklc_kernel *kernel;
+    double ours = time_cold_build(device, {path.c_str()}, &kernel), theirs[3];
     for (int round = 0; round < 3; ++round) {
-        oklc_kernel *kernel;
         nvrtcProgram program;
-        ours[round] = time_cold_build(device, {path.c_str()}, &kernel);
         const double start = now_microseconds();
         status_of(nvrtcCreateProgram(&program, text, "twin.cu", 0, nullptr, nullptr) || nvrtcCompileProgram(program, 4, options) || nvrtcDestroyProgram(&program));
         theirs[round] = now_microseconds() - start;
     }
-    printf("a cold build of row sums takes %.0f ms, and its CUB twin %.0f ms\n", median(ours, 3) / 1e3, median(theirs, 3) / 1e3);
+    printf("a cold build of row sums takes %.0f ms, and its CUB twin %.0f ms\n", ours / 1e3, median(theirs, 3) / 1e3);
 }
 
 int main(int argc, char **argv)

@@ -44,9 +44,15 @@ double copy_bandwidth(oklc_device *device)
 double time_cold_build(oklc_device *device, oklc_source source, oklc_kernel **kernel)
 {
     source.bypasses_cache = 1;
-    double start = now_microseconds();
-    must(oklc_build(device, &source, kernel));
-    return now_microseconds() - start;
+    double times[3];
+    *kernel = NULL;
+    for (int i = 0; i < COUNT_OF(times); ++i) {
+        oklc_kernel_free(*kernel);
+        double start = now_microseconds();
+        must(oklc_build(device, &source, kernel));
+        times[i] = now_microseconds() - start;
+    }
+    return median(times, COUNT_OF(times));
 }
 
 void warm_up_compiler(oklc_device *device)

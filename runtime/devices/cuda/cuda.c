@@ -9,6 +9,7 @@
 enum {
     FIRST_ARCHITECTURE_TO_START_EARLY = 90,
     FIRST_DRIVER_TO_CAPTURE_EARLY_STARTS = 12030,
+    MOST_BLOCKS_TO_START_EARLY = 8192, /* a longer launch has too little to gain */
 };
 
 typedef struct {
@@ -289,7 +290,9 @@ static CUresult launch_entry(Gpu *gpu, Code *code, CUstream stream, const Planne
                              (unsigned)entry->dynamic_shared_bytes,
                              stream,
                              &early,
-                             code->may_start_early && entry->follows_early};
+                             code->may_start_early && entry->follows_early &&
+                                 launch->grid[0] * launch->grid[1] * launch->grid[2] <=
+                                     MOST_BLOCKS_TO_START_EARLY};
     void **last = &launch->arguments[entry->parameter_count], *displaced = *last;
     CUdeviceptr scratch = 0;
     CUresult result = entry->scratch_bytes ? scratch_for(&gpu->scratch, stream,

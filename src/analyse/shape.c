@@ -51,6 +51,12 @@ Shape shape_of(Facts *facts, const Stmt *nest)
             stmt);
         for (int dim = 0; dim < DIMENSIONS; ++dim)
             promised[dim] = (int)max64(promised[dim], stmt->parallel.max_inner_dims[dim]);
+        /* A loop that is longer than a block makes that much room for its siblings. */
+        int64_t trips;
+        int *room = &promised[stmt->parallel.source_dim];
+        if (stmt->parallel.level == LEVEL_INNER && expr_is_int(stmt->trips, &trips) &&
+            trips > MAX_BLOCK_THREADS && trips <= INT32_MAX)
+            *room = (int)max64(*room, trips);
     }
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         Extent *extent = &shape.inner[dim];

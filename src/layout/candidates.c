@@ -65,7 +65,7 @@ static void offer_blocks(const Profile *profile, LayoutList *list, Layout chosen
             Layout packed = layout;
             if (layout_group_threads(&packed) < block &&
                 (layout_copies(&layout) == layout.copies || block <= SMALL_BLOCK))
-                pack(profile, &packed, block);
+                pack_block(profile, &packed, block);
             int threads = layout_group_threads(&packed) * packed.groups;
             packed.max_blocks = chosen.max_blocks ? RESIDENT_BLOCKS * GOOD_BLOCK / threads : 0;
             if (threads >= WARP)

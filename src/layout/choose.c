@@ -35,6 +35,16 @@ static bool is_stencil(const Profile *profile, int dim)
     return false;
 }
 
+/* Plain loops read many elements around a position in two or more dimensions. */
+static bool reads_a_window(const Profile *profile)
+{
+    EACH (stream, profile->streams)
+        if (!stream.writes && stream.repeats >= 9 &&
+            __builtin_popcount(stream.varies & AXES_INNER) > 1)
+            return true;
+    return false;
+}
+
 static Choice choose_fused(const Profile *profile)
 {
     Layout layout = layout_direct;
@@ -53,7 +63,7 @@ static Choice choose_fused(const Profile *profile)
         natural_run(profile, x) <= 2)
         copies = 1;
     if (copies == 1 && slowest && !gathers && !crossing && most_copies(profile) >= 8 &&
-        profile->work * 8 <= UNROLLED_WORK && is_stencil(profile, x)) {
+        profile->work * 8 <= UNROLLED_WORK && reads_a_window(profile)) {
         layout.run[0] = (int)min64(4, natural_run(profile, x));
         layout.run[slowest] = 2;
         fill_block(profile, &layout, SMALL_BLOCK, WARP);
@@ -125,13 +135,14 @@ static int factor_of(int extent, int64_t most, int least)
 }
 
 /* Such as a small matrix applied to each element of a mesh. Copies of the outer iteration share
- * each load of the table, and repeats share each load of shared memory. */
-static void share_tables(const Profile *profile, Layout *layout, int slowest, int64_t copies)
+ * each load of the table, and repeats share each load of shared memory. Gives the best size of
+ * block. */
+static int share_tables(const Profile *profile, Layout *layout, int slowest, int64_t copies)
 {
     enum { FEWEST_THREADS = 7 }; /* fewer would use too little of each line of memory */
     layout->copies = floor_power_of_two(min64(4, copies));
     if (slowest || profile->shared_loads < profile->table_loads)
-        return;
+        return SMALL_BLOCK;
     int repeats = factor_of(layout->threads[0], min64(5, copies / layout->copies), FEWEST_THREADS);
     coarsen(profile, layout, 0, repeats, false);
     /* A warp reads an 8-byte element for all in one step only if its threads agree in pairs. */
@@ -139,7 +150,9 @@ static void share_tables(const Profile *profile, Layout *layout, int slowest, in
         profile->shared_loads >= 2 * profile->table_loads) {
         ++layout->threads[0];
         layout->copies = (int)min64(2, layout->copies);
+        return WARP % layout->threads[0] ? SMALL_BLOCK : WARP;
     }
+    return SMALL_BLOCK;
 }
 
 static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
@@ -162,15 +175,17 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         slowest = layout.threads[dim] > 1 ? dim : slowest;
     }
     const char *reason = NULL;
+    int block = 0;
     int64_t affordable = UNROLLED_WORK / max64(1, profile->work);
-    /* An SM reads its own memory about four times as fast as its share of global memory. */
+    /* A multiprocessor reads its own memory some eight times as fast as its share of global memory.
+     */
     bool rereads =
         slowest && ((profile->shared_reuse | profile->table_reuse) & AXIS_INNER(slowest)) &&
-        !layout.x && 2 * (profile->shared_loads + profile->table_loads) >= profile->streamed_bytes;
-    int rereading = rereads
-                        ? factor_of(layout.threads[slowest],
-                                    min64(min64(min64(copies, 4), affordable), positions / WARP), 1)
-                        : 1;
+        !layout.x && profile->shared_loads + profile->table_loads >= profile->streamed_bytes;
+    int rereading =
+        rereads ? factor_of(layout.threads[slowest],
+                            min64(min64(min64(copies, 4), affordable / 3), positions / WARP), 1)
+                : 1;
     bool is_starved = profile->streamed_bytes < BYTES_IN_FLIGHT && profile->work <= LIGHT_WORK;
     if (positions >= GOOD_BLOCK && copies >= 4 && slowest == 1 &&
         (profile->shared_reuse & 3) == 3) {
@@ -181,6 +196,7 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
                  "patch";
     } else if (rereading > 1) {
         coarsen(profile, &layout, slowest, rereading, false);
+        block = WARP;
         reason =
             "neighbouring rows read the same elements many times, so each thread takes several";
     } else if (positions >= SMALL_BLOCK && copies >= 2 &&
@@ -196,7 +212,8 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     } else if (positions < SMALL_BLOCK && profile->table_loads >= 4 &&
                profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2 &&
                affordable >= 2) {
-        share_tables(profile, &layout, slowest, min64(copies > 4 ? 20 : copies, affordable));
+        block =
+            share_tables(profile, &layout, slowest, min64(copies > 4 ? 20 : copies, affordable));
         reason =
             "its small outer iterations read the same tables, so they share blocks and threads";
     } else if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
@@ -212,7 +229,10 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     if (layout_group_threads(&layout) <
             (layout_copies(&layout) > layout.copies ? 2 * WARP : SMALL_BLOCK) &&
         !has_tiles)
-        pack(profile, &layout, layout_copies(&layout) > 1 ? SMALL_BLOCK : GOOD_BLOCK);
+        pack_block(profile, &layout,
+                   block                        ? block
+                   : layout_copies(&layout) > 1 ? SMALL_BLOCK
+                                                : GOOD_BLOCK);
     layout.max_blocks =
         profile->gathers_atomics || profile->reduces_grid
             ? 4 * RESIDENT_BLOCKS * GOOD_BLOCK / (layout_group_threads(&layout) * layout.groups)

@@ -6,7 +6,12 @@
 #include "support/numbers.h"
 #include "tree/walk.h"
 
-enum { GUESSED_TRIPS = 16, COSTLY_OPERATION = 12, MOST_STREAMS = 512 };
+enum {
+    GUESSED_TRIPS = 16,
+    COSTLY_OPERATION = 12,
+    OPERATIONS_IN_A_STATEMENT = 5,
+    MOST_STREAMS = 512
+};
 
 typedef struct {
     Profile *profile;
@@ -72,7 +77,7 @@ static int64_t cost_of(const Expr *expr)
 {
     if (expr->kind == EXPR_CALL)
         return expr->symbol->function
-                   ? saturating_multiply(expr->symbol->function->size, COSTLY_OPERATION)
+                   ? saturating_multiply(expr->symbol->function->size, OPERATIONS_IN_A_STATEMENT)
                : expr_calls(expr, "min max fmin fmax fminf fmaxf abs fabs fabsf")
                    ? 1
                    : COSTLY_OPERATION;

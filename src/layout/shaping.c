@@ -48,7 +48,7 @@ void fill_block(const Profile *profile, Layout *layout, int block, int along_x)
     }
 }
 
-void pack(const Profile *profile, Layout *layout, int block)
+void pack_block(const Profile *profile, Layout *layout, int block)
 {
     int threads = layout_group_threads(layout);
     int64_t room = SHARED_BYTES / max64(1, profile->shape.shared_bytes * layout->copies);

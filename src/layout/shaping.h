@@ -28,7 +28,7 @@ int natural_run(const Profile *profile, int dim);
 /* Shares out a block among the dimensions: x first, and no more to one than it has iterations. */
 void fill_block(const Profile *profile, Layout *layout, int block, int along_x);
 /* Puts several outer iterations in a block of at most that many threads, where the nest allows. */
-void pack(const Profile *profile, Layout *layout, int block);
+void pack_block(const Profile *profile, Layout *layout, int block);
 /* Takes copies along `dim` from its threads, as runs where those give wide accesses. */
 void coarsen(const Profile *profile, Layout *layout, int dim, int factor, bool allows_runs);
 

@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     static Invocation invocation;
     invocation.argc = argc;
     invocation.argv = argv;
-    ArenaOutcome outcome = run_on_deep_stack(&invocation.arena, run_command, &invocation);
+    ArenaOutcome outcome = run_on_main_stack(&invocation.arena, run_command, &invocation);
     if (invocation.options.unit)
         fputs(text_string(&invocation.options.unit->diagnostics), stderr);
     if (outcome == ARENA_EXHAUSTED)

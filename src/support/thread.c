@@ -1,6 +1,7 @@
 #include "support/thread.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { STACK_BYTES = 32 << 20 };
@@ -36,6 +37,15 @@ ArenaOutcome run_on_deep_stack(Arena *arena, void (*job)(void *context), void *c
     if (start_deep_thread(&thread, run_task, &task))
         pthread_join(thread, NULL);
     return task.outcome;
+}
+
+ArenaOutcome run_on_main_stack(Arena *arena, void (*job)(void *context), void *context)
+{
+    struct rlimit limit;
+    bool is_deep = getrlimit(RLIMIT_STACK, &limit) == 0 &&
+                   (limit.rlim_cur >= STACK_BYTES ||
+                    setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, limit.rlim_max}) == 0);
+    return (is_deep ? arena_run : run_on_deep_stack)(arena, job, context);
 }
 
 int processor_count(void)

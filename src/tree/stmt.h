@@ -86,12 +86,14 @@ struct Stmt {
     int size; /* statements in it */
     Symbol *symbol;
     Operator op;
+    /* An initialiser zeroes only one member of a union. So the largest comes first, and those that
+     * are read through another are filled out to its size. */
     union {
+        Parallel parallel;
         struct {
             LoopForm form;
             const char *pragma; /* for the host compiler */
         };
-        Parallel parallel;
         Barrier barrier;
         Combine combine;
         struct {
@@ -105,10 +107,10 @@ struct Stmt {
     union {
         const Expr *exprs[4]; /* any may be NULL */
         struct {
-            const Expr *expr, *step, *unroll; /* 0 unrolls in full */
+            const Expr *expr, *step, *unroll, *unused; /* an `unroll` of 0 is in full */
         };
         struct {
-            const Expr *value, *target;
+            const Expr *value, *target, *unused_pair[2];
         };
         struct {
             const Expr *start, *trips, *stride, *limit; /* counter < limit, if it was written so */

@@ -13,18 +13,34 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __x86_64__
+#include <cpuid.h>
+
+/* __builtin_cpu_supports would ask in every process that starts, which is slow in a virtual
+ * machine. */
+static const char *processor_level(void)
+{
+    enum { AVX_STATE = 0x06, AVX512_STATE = 0xE6 };
+    const unsigned basic = bit_FMA | bit_OSXSAVE | bit_MOVBE | bit_F16C,
+                   third = bit_AVX2 | bit_BMI | bit_BMI2,
+                   fourth = bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
+    unsigned unused, first, extended, saved;
+    if (!__get_cpuid(1, &unused, &unused, &first, &unused) || (first & basic) != basic ||
+        !__get_cpuid_count(7, 0, &unused, &extended, &unused, &unused))
+        return "cpu:x86-64";
+    __asm__("xgetbv" : "=a"(saved), "=d"(unused) : "c"(0));
+    if ((extended & third) != third || (saved & AVX_STATE) != AVX_STATE)
+        return "cpu:x86-64";
+    return (extended & fourth) == fourth && (saved & AVX512_STATE) == AVX512_STATE
+               ? "cpu:x86-64-v4"
+               : "cpu:x86-64-v3";
+}
+#endif
+
 const char *host_architecture(Target target)
 {
 #ifdef __x86_64__
-    if (target == TARGET_SIM)
-        return "sim:x86-64";
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-        !__builtin_cpu_supports("bmi2"))
-        return "cpu:x86-64";
-    return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                   __builtin_cpu_supports("avx512dq")
-               ? "cpu:x86-64-v4"
-               : "cpu:x86-64-v3";
+    return target == TARGET_SIM ? "sim:x86-64" : processor_level();
 #else
     return target == TARGET_SIM ? "sim:native" : "cpu:native";
 #endif

@@ -20,14 +20,16 @@ int main()
     float *x, *y, *result, found;
     cudaStream_t stream;
     cublasHandle_t blas;
-    must(cudaMalloc(&x, n * sizeof *x) || cudaMalloc(&y, n * sizeof *y) || cudaMalloc(&result, sizeof *result));
+    must(cudaMalloc(&x, n * sizeof *x) || cudaMalloc(&y, n * sizeof *y) ||
+         cudaMalloc(&result, sizeof *result));
     must(cudaMemcpy(x, ones.data(), n * sizeof *x, cudaMemcpyDefault));
     must(cudaMemset(y, 0, n * sizeof *y) || cudaMemset(result, 0, sizeof *result));
     must(cudaStreamCreate(&stream) || cublasCreate(&blas) || cublasSetStream(blas, stream));
 
     oklc_device *device;
     must(oklc_device_open("cuda", &device));
-    oklc_kernel *axpy = build(device, "axpy.okl", nullptr), *dot = build(device, "dot.okl", nullptr);
+    oklc_kernel *axpy = build(device, "axpy.okl", nullptr),
+                *dot = build(device, "dot.okl", nullptr);
     cudaGraph_t graph;
     cudaGraphExec_t replay;
     must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));

@@ -6,23 +6,55 @@
 #define __launch_bounds__(threads)
 
 extern "C" int printf(const char *, ...);
-inline void *memcpy(void *to, const void *from, unsigned long size) { return __builtin_memcpy(to, from, size); }
-inline void *memset(void *to, int byte, unsigned long size) { return __builtin_memset(to, byte, size); }
+inline void *memcpy(void *to, const void *from, unsigned long size)
+{
+    return __builtin_memcpy(to, from, size);
+}
+inline void *memset(void *to, int byte, unsigned long size)
+{
+    return __builtin_memset(to, byte, size);
+}
 inline void __trap();
-inline void assert(bool holds) {
-    if (!holds) __trap();
+inline void assert(bool holds)
+{
+    if (!holds)
+        __trap();
 }
 constexpr int warpSize = 32;
 
-#define OKL_VECTORS(name, T) \
-    struct name##1 { T x; }; \
-    struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
-    struct name##3 { T x, y, z; }; \
-    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
-    inline name##1 make_##name##1(T x) { return {x}; } \
-    inline name##2 make_##name##2(T x, T y) { return {x, y}; } \
-    inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
-    inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define OKL_VECTORS(name, T)                                                                       \
+    struct name##1                                                                                 \
+    {                                                                                              \
+        T x;                                                                                       \
+    };                                                                                             \
+    struct alignas(2 * sizeof(T)) name##2                                                          \
+    {                                                                                              \
+        T x, y;                                                                                    \
+    };                                                                                             \
+    struct name##3                                                                                 \
+    {                                                                                              \
+        T x, y, z;                                                                                 \
+    };                                                                                             \
+    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4                                     \
+    {                                                                                              \
+        T x, y, z, w;                                                                              \
+    };                                                                                             \
+    inline name##1 make_##name##1(T x)                                                             \
+    {                                                                                              \
+        return {x};                                                                                \
+    }                                                                                              \
+    inline name##2 make_##name##2(T x, T y)                                                        \
+    {                                                                                              \
+        return {x, y};                                                                             \
+    }                                                                                              \
+    inline name##3 make_##name##3(T x, T y, T z)                                                   \
+    {                                                                                              \
+        return {x, y, z};                                                                          \
+    }                                                                                              \
+    inline name##4 make_##name##4(T x, T y, T z, T w)                                              \
+    {                                                                                              \
+        return {x, y, z, w};                                                                       \
+    }
 OKL_VECTORS(char, signed char)
 OKL_VECTORS(uchar, unsigned char)
 OKL_VECTORS(short, short)
@@ -36,16 +68,19 @@ OKL_VECTORS(ulonglong, unsigned long long)
 OKL_VECTORS(float, float)
 OKL_VECTORS(double, double)
 
-#define OKL_MATH(name, parameters, arguments) \
-    extern "C" double name parameters(double); \
-    extern "C" float name##f parameters(float); \
-    inline float name parameters(float) { return name##f arguments; }
+#define OKL_MATH(name, parameters, arguments)                                                      \
+    extern "C" double name parameters(double);                                                     \
+    extern "C" float name##f parameters(float);                                                    \
+    inline float name parameters(float)                                                            \
+    {                                                                                              \
+        return name##f arguments;                                                                  \
+    }
 #define OKL_ONE(T) (T a)
 #define OKL_TWO(T) (T a, T b)
 #define OKL_THREE(T) (T a, T b, T c)
 #define OKL_AND_INT(T) (T a, int b)
 #define OKL_AND_INT_OUT(T) (T a, int *b)
-#define OKL_AND_OUT(T) (T a, T *b)
+#define OKL_AND_OUT(T) (T a, T * b)
 #define OKL_MATH_1(name) OKL_MATH(name, OKL_ONE, (a))
 #define OKL_MATH_2(name) OKL_MATH(name, OKL_TWO, (a, b))
 // clang-format off
@@ -116,40 +151,96 @@ OKL_BINARY(int, __mul24, (long long)(a << 8 >> 8) * (b << 8 >> 8)) OKL_BINARY(in
 OKL_BINARY(unsigned, __umul24, (a & 0xFFFFFF) * (b & 0xFFFFFF))
 OKL_BINARY(unsigned, __umulhi, (unsigned long long)a * b >> 32)
 OKL_BINARY(unsigned long long, __umul64hi, (unsigned __int128)a * b >> 64)
-// clang-format on
+    // clang-format on
 
-inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
-inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
-inline unsigned __brev(unsigned value) {
+    inline float __fmaf_rn(float a, float b, float c)
+{
+    return fmaf(a, b, c);
+}
+inline double __fma_rn(double a, double b, double c)
+{
+    return fma(a, b, c);
+}
+inline unsigned __brev(unsigned value)
+{
     unsigned reversed = 0;
-    for (int bit = 0; bit < 32; ++bit) reversed = reversed << 1 | (value >> bit & 1);
+    for (int bit = 0; bit < 32; ++bit)
+        reversed = reversed << 1 | (value >> bit & 1);
     return reversed;
 }
-template <class A, class T> inline void sincos(A angle, T *sine, T *cosine) { *sine = sin((T)angle), *cosine = cos((T)angle); }
-template <class A, class T> inline void sincospi(A angle, T *sine, T *cosine) { *sine = sinpi((T)angle), *cosine = cospi((T)angle); }
-inline void sincosf(float angle, float *sine, float *cosine) { sincos(angle, sine, cosine); }
-inline void __sincosf(float angle, float *sine, float *cosine) { sincos(angle, sine, cosine); }
-inline void sincospif(float angle, float *sine, float *cosine) { sincospi(angle, sine, cosine); }
-template <class A, class B> inline auto min(A a, B b) -> decltype(a + b) { return b < a || a != a ? b : a; }
-template <class A, class B> inline auto max(A a, B b) -> decltype(a + b) { return b > a || a != a ? b : a; }
-template <class T> inline auto abs(T a) -> decltype(+a) { return a <= 0 ? 0 - a : a; }
-template <class T> inline T __ldg(const T *address) { return *address; }
+template <class A, class T>
+inline void sincos(A angle, T *sine, T *cosine)
+{
+    *sine = sin((T)angle), *cosine = cos((T)angle);
+}
+template <class A, class T>
+inline void sincospi(A angle, T *sine, T *cosine)
+{
+    *sine = sinpi((T)angle), *cosine = cospi((T)angle);
+}
+inline void sincosf(float angle, float *sine, float *cosine)
+{
+    sincos(angle, sine, cosine);
+}
+inline void __sincosf(float angle, float *sine, float *cosine)
+{
+    sincos(angle, sine, cosine);
+}
+inline void sincospif(float angle, float *sine, float *cosine)
+{
+    sincospi(angle, sine, cosine);
+}
+template <class A, class B>
+inline auto min(A a, B b) -> decltype(a + b)
+{
+    return b < a || a != a ? b : a;
+}
+template <class A, class B>
+inline auto max(A a, B b) -> decltype(a + b)
+{
+    return b > a || a != a ? b : a;
+}
+template <class T>
+inline auto abs(T a) -> decltype(+a)
+{
+    return a <= 0 ? 0 - a : a;
+}
+template <class T>
+inline T __ldg(const T *address)
+{
+    return *address;
+}
 
-inline void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-inline void __threadfence_block() { __threadfence(); }
-inline void __threadfence_system() { __threadfence(); }
+inline void __threadfence()
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+inline void __threadfence_block()
+{
+    __threadfence();
+}
+inline void __threadfence_system()
+{
+    __threadfence();
+}
 
-template <class T, class Change> inline T okl_change(T *target, Change change) {
+template <class T, class Change>
+inline T okl_change(T *target, Change change)
+{
     T old, changed;
     __atomic_load(target, &old, __ATOMIC_RELAXED);
-    do changed = change(old);
-    while (!__atomic_compare_exchange(target, &old, &changed, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    do
+        changed = change(old);
+    while (!__atomic_compare_exchange(target, &old, &changed, true, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED));
     return old;
 }
-#define OKL_ATOMIC(name, changed) \
-    template <class T, class V> inline T name(T *target, V given) { \
-        const T value = (T)given; \
-        return okl_change(target, [=]([[maybe_unused]] T old) { return (T)(changed); }); \
+#define OKL_ATOMIC(name, changed)                                                                  \
+    template <class T, class V>                                                                    \
+    inline T name(T *target, V given)                                                              \
+    {                                                                                              \
+        const T value = (T)given;                                                                  \
+        return okl_change(target, [=]([[maybe_unused]] T old) { return (T)(changed); });           \
     }
 OKL_ATOMIC(atomicSub, old - value)
 OKL_ATOMIC(atomicExch, value)
@@ -160,10 +251,16 @@ OKL_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 OKL_ATOMIC(atomicAnd, (old & value))
 OKL_ATOMIC(atomicOr, old | value)
 OKL_ATOMIC(atomicXor, old ^ value)
-template <class T, class V> inline T atomicAdd(T *target, V value) {
-    if constexpr ((T)0.5f == 0) return __atomic_fetch_add(target, (T)value, __ATOMIC_RELAXED);
-    else return okl_change(target, [=](T old) { return old + (T)value; });
+template <class T, class V>
+inline T atomicAdd(T *target, V value)
+{
+    if constexpr ((T)0.5f == 0)
+        return __atomic_fetch_add(target, (T)value, __ATOMIC_RELAXED);
+    else
+        return okl_change(target, [=](T old) { return old + (T)value; });
 }
-template <class T, class V, class W> inline T atomicCAS(T *target, V expected, W wanted) {
+template <class T, class V, class W>
+inline T atomicCAS(T *target, V expected, W wanted)
+{
     return __sync_val_compare_and_swap(target, (T)expected, (T)wanted);
 }

@@ -6,7 +6,7 @@ set -eu
 case $1 in
 build) wanted='make gcc g++ libc6-dev binutils re2c bison pkg-config check libyaml-dev libxxhash-dev' ;;
 fetch) wanted='python3-pip ca-certificates' ;;
-develop) wanted='clang clang-format clang-tidy libclang-rt-dev shellcheck mandoc cmake git dpkg-dev' ;;
+develop) wanted='clang clang-format clang-tidy libclang-rt-dev shellcheck mandoc cmake git dpkg-dev openmpi-bin libopenmpi-dev' ;;
 *) echo "usage: $0 build | fetch | develop" >&2 && exit 2 ;;
 esac
 

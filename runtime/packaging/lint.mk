@@ -1,5 +1,6 @@
 # Formatting and static checks. runtime/helpers holds fragments of C++, which are only formatted.
-FORMATTED = $(sort $(shell find src runtime tests samples -name '*.[ch]' -not -path 'tests/golden/*/*'))
+FORMATTED = $(sort $(shell find src runtime tests samples \( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' \) \
+    -not -path 'tests/golden/*'))
 TIDIED = $(filter %.c,$(FORMATTED))
 SCRIPTS = .ci/run $(shell find runtime tests samples -name '*.sh')
 
@@ -23,6 +24,6 @@ lint-code: $(addprefix tidy/,$(TIDIED))
 
 tidy/%: | $(GENERATED)
 	@clang-tidy --quiet $* -- $(OKLC_CPPFLAGS) $(BUILD_ID_CPPFLAGS) -Itests $(OKLC_CFLAGS) \
-	    -fno-caret-diagnostics
+	    -fno-caret-diagnostics $(patsubst -I%,-isystem %,$(shell pkg-config --cflags mpi-c))
 
 .PHONY: lint format lint-format lint-scripts lint-manual lint-code

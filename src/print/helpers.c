@@ -8,10 +8,12 @@
 #define HELPERS(X)                                                                                 \
     X(limits, "")                                                                                  \
     X(half, "")                                                                                    \
-    X(extremes, "") X(temporary, "") X(operators, "") X(run, "") X(trap, "") X(follow, "")         \
-        X(dynamic, "") X(lock, "") X(atomic, "operators") X(collective, "operators")               \
-            X(grid, "collective") X(tile, "run") X(launcher, "") X(context, "") X(host, "")        \
-                X(cpu, "context host") X(sim, "context host") X(watch, "")
+    X(extremes, "")                                                                                \
+    X(temporary, "")                                                                               \
+    X(operators, "") X(run, "") X(trap, "") X(follow, "") X(dynamic, "") X(lock, "")               \
+        X(atomic, "operators") X(collective, "operators") X(grid, "collective") X(tile, "run")     \
+            X(launcher, "") X(context, "") X(host, "") X(cpu, "context host")                      \
+                X(sim, "context host") X(watch, "")
 
 #define EMBED_HELPER(name, needs) EMBED(name##_helper, "runtime/helpers/" #name ".h");
 HELPERS(EMBED_HELPER)

@@ -1,5 +1,5 @@
-// collectives.cu: times the kernels of kernels/collectives beside CUB and cuBLAS, and compares results.
-// Usage: collectives FOLDER_OF_KERNELS CUDA_INCLUDE_FOLDER
+// collectives.cu: times the kernels of kernels/collectives beside CUB and cuBLAS, and compares
+// results. Usage: collectives FOLDER_OF_KERNELS CUDA_INCLUDE_FOLDER
 #include "oklc.h"
 #include "twins.cuh"
 extern "C" {
@@ -40,17 +40,21 @@ static std::vector<float> result_of(const Work &work, size_t count)
 
 static double time_of(Work work)
 {
-    return time_of(device, [](void *context) { return (*(Work *)context)(); }, &work);
+    return time_of(
+        device, [](void *context) { return (*(Work *)context)(); }, &work);
 }
 
-static void compare(const char *name, double floats_moved, size_t results, const Work &ours, const char *peer, const Work &theirs)
+static void compare(const char *name, double floats_moved, size_t results, const Work &ours,
+                    const char *peer, const Work &theirs)
 {
-    const std::vector<float> found = result_of(ours, results), expected = result_of(theirs, results);
+    const std::vector<float> found = result_of(ours, results),
+                             expected = result_of(theirs, results);
     for (size_t i = 0; i < results; ++i)
         if (!(fabsf(found[i] - expected[i]) <= 1e-4F * fabsf(expected[i])))
             give_up("%s: element %zu is %g, and %s gives %g", name, i, found[i], peer, expected[i]);
     const double our_time = time_of(ours), their_time = time_of(theirs);
-    printf("%-16s %8.2f %6.0f%% %8.2f  %s\n", name, our_time, 100 * floats_moved * sizeof(float) / our_time / bandwidth, their_time, peer);
+    printf("%-16s %8.2f %6.0f%% %8.2f  %s\n", name, our_time,
+           100 * floats_moved * sizeof(float) / our_time / bandwidth, their_time, peer);
 }
 
 static oklc_status status_of(int error)
@@ -68,9 +72,11 @@ static void compare_vectors(int n, const char *size)
     void *storage;
     must(oklc_alloc(device, bytes, &storage));
     status_of(cublasCreate(&blas) || cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE));
-    compare((std::string("sum ") + size).c_str(), n, 1, [&] { return oklc_launch(sum, n, x, out); }, "cub::DeviceReduce",
+    compare((std::string("sum ") + size).c_str(), n, 1, [&] { return oklc_launch(sum, n, x, out); },
+            "cub::DeviceReduce",
             [&] { return status_of(cub::DeviceReduce::Sum(storage, bytes, x, out, n)); });
-    compare((std::string("dot ") + size).c_str(), 2.0 * n, 1, [&] { return oklc_launch(dot, n, x, y, out); }, "cublasSdot",
+    compare((std::string("dot ") + size).c_str(), 2.0 * n, 1,
+            [&] { return oklc_launch(dot, n, x, y, out); }, "cublasSdot",
             [&] { return status_of(cublasSdot(blas, n, x, 1, y, 1, out)); });
     cublasDestroy(blas);
 }
@@ -87,33 +93,54 @@ static void compare_matrices()
 {
     const size_t all = (size_t)side * side;
     const int edge = 8100, pitch = side * sizeof(float);
-    oklc_kernel *rows = build("row-sums"), *columns = build("column-sums"), *softmax = build("row-softmax"), *scan = build("row-scan"), *tiles = build("tile-copy");
-    compare("row sums", all, side, [&] { return oklc_launch(rows, side, x, out); }, "cub::BlockReduce", twin(row_sums, side, 256));
-    compare("column sums", all, side, [&] { return oklc_launch(columns, side, x, out); }, "cub::WarpReduce", twin(column_sums, side / 32, dim3(32, 32)));
-    compare("row softmax", 2 * all, all, [&] { return oklc_launch(softmax, side, x, out); }, "cub::BlockReduce", twin(row_softmax, side, 512));
-    compare("row scan", 2 * all, all, [&] { return oklc_launch(scan, side, side, x, out); }, "cub::BlockScan", twin(row_scan, side, 256));
-    compare("tile copy", 2.0 * edge * edge, all, [&] { return oklc_launch(tiles, edge, edge, pitch, x, out); }, "cudaMemcpy2D",
-            [&] { return status_of(cudaMemcpy2DAsync(out, pitch, x, pitch, edge * sizeof(float), edge, cudaMemcpyDeviceToDevice)); });
+    oklc_kernel *rows = build("row-sums"), *columns = build("column-sums"),
+                *softmax = build("row-softmax"), *scan = build("row-scan"),
+                *tiles = build("tile-copy");
+    compare(
+        "row sums", all, side, [&] { return oklc_launch(rows, side, x, out); }, "cub::BlockReduce",
+        twin(row_sums, side, 256));
+    compare(
+        "column sums", all, side, [&] { return oklc_launch(columns, side, x, out); },
+        "cub::WarpReduce", twin(column_sums, side / 32, dim3(32, 32)));
+    compare(
+        "row softmax", 2 * all, all, [&] { return oklc_launch(softmax, side, x, out); },
+        "cub::BlockReduce", twin(row_softmax, side, 512));
+    compare(
+        "row scan", 2 * all, all, [&] { return oklc_launch(scan, side, side, x, out); },
+        "cub::BlockScan", twin(row_scan, side, 256));
+    compare(
+        "tile copy", 2.0 * edge * edge, all,
+        [&] { return oklc_launch(tiles, edge, edge, pitch, x, out); }, "cudaMemcpy2D",
+        [&] {
+            return status_of(cudaMemcpy2DAsync(out, pitch, x, pitch, edge * sizeof(float), edge,
+                                               cudaMemcpyDeviceToDevice));
+        });
 }
 
 static void compare_builds(const std::string &include)
 {
-    const char *text = "#include <cub/block/block_reduce.cuh>\n"
-                       "extern \"C\" __global__ void row_sums(int n, const float *x, float *y) {"
-                       "  __shared__ cub::BlockReduce<float, 256>::TempStorage storage; float sum = 0;"
-                       "  for (int c = threadIdx.x; c < n; c += 256) sum += x[blockIdx.x * n + c];"
-                       "  sum = cub::BlockReduce<float, 256>(storage).Sum(sum); if (threadIdx.x == 0) y[blockIdx.x] = sum; }";
-    const std::string path = folder + "/row-sums.okl", flags[] = {"-I" + include, "-I" + include + "/cccl", std::string("-arch=") + oklc_device_architecture(device)};
+    const char *text =
+        "#include <cub/block/block_reduce.cuh>\n"
+        "extern \"C\" __global__ void row_sums(int n, const float *x, float *y) {"
+        "  __shared__ cub::BlockReduce<float, 256>::TempStorage storage; float sum = 0;"
+        "  for (int c = threadIdx.x; c < n; c += 256) sum += x[blockIdx.x * n + c];"
+        "  sum = cub::BlockReduce<float, 256>(storage).Sum(sum); if (threadIdx.x == 0) "
+        "y[blockIdx.x] = sum; }";
+    const std::string path = folder + "/row-sums.okl",
+                      flags[] = {"-I" + include, "-I" + include + "/cccl",
+                                 std::string("-arch=") + oklc_device_architecture(device)};
     const char *options[] = {flags[0].c_str(), flags[1].c_str(), flags[2].c_str(), "--no-cache"};
     oklc_kernel *kernel;
     double ours = time_cold_build(device, {path.c_str()}, &kernel), theirs[3];
     for (int round = 0; round < 3; ++round) {
         nvrtcProgram program;
         const double start = now_microseconds();
-        status_of(nvrtcCreateProgram(&program, text, "twin.cu", 0, nullptr, nullptr) || nvrtcCompileProgram(program, 4, options) || nvrtcDestroyProgram(&program));
+        status_of(nvrtcCreateProgram(&program, text, "twin.cu", 0, nullptr, nullptr) ||
+                  nvrtcCompileProgram(program, 4, options) || nvrtcDestroyProgram(&program));
         theirs[round] = now_microseconds() - start;
     }
-    printf("a cold build of row sums takes %.0f ms, and its CUB twin %.0f ms\n", ours / 1e3, median(theirs, 3) / 1e3);
+    printf("a cold build of row sums takes %.0f ms, and its CUB twin %.0f ms\n", ours / 1e3,
+           median(theirs, 3) / 1e3);
 }
 
 int main(int argc, char **argv)

@@ -45,7 +45,8 @@ __global__ void row_softmax(const float *x, float *y)
     __shared__ float top, sum;
     float items[side / 512];
     cub::LoadDirectStriped<512>(threadIdx.x, x + blockIdx.x * side, items);
-    const float largest = Reduce(storage).Reduce(items, [](float a, float b) { return fmaxf(a, b); });
+    const float largest =
+        Reduce(storage).Reduce(items, [](float a, float b) { return fmaxf(a, b); });
     if (threadIdx.x == 0)
         top = largest;
     __syncthreads();
@@ -67,12 +68,14 @@ __global__ void row_scan(const float *x, float *y)
     __shared__ Scan::TempStorage storage;
     float items[4], carry = 0, total;
     for (int c = 0; c < side; c += 1024) {
-        cub::BlockLoad<float, 256, 4, cub::BLOCK_LOAD_VECTORIZE>().Load(x + blockIdx.x * side + c, items);
+        cub::BlockLoad<float, 256, 4, cub::BLOCK_LOAD_VECTORIZE>().Load(x + blockIdx.x * side + c,
+                                                                        items);
         Scan(storage).InclusiveSum(items, items, total);
         for (float &item : items)
             item += carry;
         carry += total;
-        cub::BlockStore<float, 256, 4, cub::BLOCK_STORE_VECTORIZE>().Store(y + blockIdx.x * side + c, items);
+        cub::BlockStore<float, 256, 4, cub::BLOCK_STORE_VECTORIZE>().Store(
+            y + blockIdx.x * side + c, items);
         __syncthreads();
     }
 }

@@ -9,8 +9,10 @@
 
 #define SUITES(X)                                                                                  \
     X(preprocess)                                                                                  \
-    X(diagnostics) X(axis) X(golden) X(cases) X(simulator) X(faults) X(limits) X(files) X(npy)     \
-        X(command) X(launch) X(memory) X(cache) X(bundle) X(threads)
+    X(diagnostics)                                                                                 \
+    X(axis)                                                                                        \
+    X(golden) X(cases) X(simulator) X(faults) X(limits) X(files) X(npy) X(command) X(launch)       \
+        X(memory) X(cache) X(bundle) X(threads)
 #define DECLARE_SUITE(name) void add_##name##_tests(TCase *tests);
 SUITES(DECLARE_SUITE)
 

@@ -19,4 +19,8 @@ bench: $(addprefix $(BUILD)/bench/,kernels latency collectives)
 	$(BUILD)/bench/collectives $(BENCH_KERNELS)/collectives $(CUDA_ROOT)/include
 	$(BUILD)/bench/latency
 
-.PHONY: bench
+bench-host: $(BUILD)/oklc $(BUILD)/bench/kernels
+	bash tests/bench/scaling.sh $(BUILD)/oklc
+	$(BUILD)/bench/kernels --device cpu $(BENCH_KERNELS)/*.okl
+
+.PHONY: bench bench-host

@@ -1,0 +1,28 @@
+#!/bin/bash
+# How translation's time and memory grow with ten times the kernels, statements, macros or loops.
+# Usage: scaling.sh PROGRAM
+set -eu
+
+oklc=$1
+source=$(mktemp)
+trap 'rm -f "$source"' EXIT
+opening='@kernel void k(int n, const float *x, float *y) { for (int b = 0; b < n; ++b; @outer) {'
+inner='for (int i = 0; i < 64; ++i; @inner)'
+
+kernels() { seq "$1" | sed "s/.*/${opening/ k(/ k\&(} $inner y[64 * b + i] += x[i]; }}/"; }
+statements() { echo "$opening $inner {" && seq "$1" | sed 's/.*/const float v& = x[i + &]; y[64 * b + i] += v&;/' && echo '}}}'; }
+macros() { seq "$1" | sed 's/.*/#define M&(a) (a + &)/' && echo "$opening $inner y[i] = M1(x[i]); }}"; }
+loops() { echo "$opening @shared float s[64];" && seq "$1" | sed "s/.*/$inner s[i] = x[i + &]; $inner y[64 * b + i] += s[63 - i];/" && echo '}}'; }
+writes() { echo "$opening" && seq "$1" | sed "s/.*/$inner y[64 * (b + n * &) + i] = x[i];/" && echo '}}'; }
+
+for part in kernels statements macros loops writes; do
+    for level in -O0 -O2; do
+        printf '%-11s %s' "$part" "$level"
+        for count in 2000 20000; do
+            "$part" "$count" >"$source"
+            command time -f '%U %S %M' "$oklc" translate "$level" "$source" 2>&1 >/dev/null |
+                awk -v count="$count" '{ printf "  %d: %5.2f s %4d MB", count, $1 + $2, $3 / 1024 }'
+        done
+        echo
+    done
+done

@@ -178,9 +178,9 @@ static void study(Facts *facts, const Stmt *stmt, Axes scope, bool is_in_serial_
         fact->scope = fact->varies = scope;
         fact->is_in_serial_loop = is_in_serial_loop;
     }
-    if (stmt->kind == STMT_DECLARATION)
+    if (fact && stmt->kind == STMT_DECLARATION)
         define(facts, stmt, fact);
-    if (stmt->kind == STMT_PARALLEL) {
+    if (fact && stmt->kind == STMT_PARALLEL) {
         fact->parallel = stmt;
         fact->varies = parallel_axis(stmt) | variation_of(facts, stmt->start, scope) |
                        variation_of(facts, stmt->stride, scope);

@@ -52,11 +52,12 @@ static const char *read_events(Arena *arena, yaml_parser_t *parser, Request *req
             continue;
         }
         level->key = NULL;
-        if (text)
+        if (text && path)
             apply_value(arena, path, text, request);
         else if (opens)
             *++level = (Nesting){.path = path, .is_mapping = type == YAML_MAPPING_START_EVENT};
-        else if (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT)
+        else if (level > levels &&
+                 (type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT))
             --level;
     }
     return arena_printf(arena, "%s at character %zu",

@@ -276,7 +276,7 @@ oklc_status arguments_make(Arena *arena, oklc_kernel *kernel, StringList words,
         arguments->sized[i] = arguments->args[i];
         if (argument->parameter->kind == PARAMETER_SCALAR)
             continue;
-        if (strcmp(argument->text, "null") != 0)
+        if (argument->text && strcmp(argument->text, "null") != 0)
             TRY(place_array(arena, kernel->device, argument));
         if (argument->parameter->kind == PARAMETER_STRUCT && argument->memory) {
             char *value = arena_alloc(arena, argument->bytes);

@@ -58,7 +58,7 @@ void require_extents(Unit *unit, const Shape *shape, bool fits_one_block, StmtLi
                                      "nest has room for; give their number with @max_inner_dims",
                                      (int)bound)));
     }
-    if (fits_one_block && shape->inner[1].first)
+    if (fits_one_block && culprit && shape->inner[1].first)
         stmt_append(unit, requirements,
                     requirement(unit, culprit,
                                 QUOTE_EXPR(unit, "$1 <= $2", total, MAX_BLOCK_THREADS),

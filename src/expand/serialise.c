@@ -2,12 +2,15 @@
  * the other lowering, so the two can check each other. */
 #include "analyse/host.h"
 #include "expand/state.h"
+#include "layout/gather.h"
 
 typedef struct {
     Rewriter rewriter;
     Shape shape;
     const Expr *extents[DIMENSIONS], *ordinals[DIMENSIONS];
     Map *exclusives; /* to their arrays */
+    GatheringList gatherings;
+    Map *gathered; /* from an atomic update to the plain one that stands for it */
     bool wants_openmp, is_in_order;
 } Serialiser;
 
@@ -104,6 +107,65 @@ static const Stmt *trimmed(Unit *unit, const Stmt *loop)
     return stmt_make(unit, copy);
 }
 
+/* Declares bins for the atomic updates of a few places, and gives the code that hands them in. */
+static const Stmt *gather_in_bins(Serialiser *serialiser, const Gathering *gathering,
+                                  StmtList *before)
+{
+    Unit *unit = serialiser->rewriter.unit;
+    const Type *type = type_of_value(unit, gathering->array->type->target);
+    int64_t low = gathering->elements.low, count = gathering->elements.high - low + 1;
+    Symbol *bins = symbol_local(unit, type_array(unit, type, count), "%s_in_share",
+                                gathering->array->name->text),
+           *bin = symbol_local(unit, TYPE_INT, "bin");
+    const Expr *identity = identity_of(unit, gathering->op, type),
+               *value = QUOTE_EXPR(unit, "$1[$2]", bins, bin), *zero = expr_int(unit, 0),
+               *one = expr_int(unit, 1);
+    EACH (update, gathering->updates)
+        map_put(
+            unit->arena, serialiser->gathered, update,
+            stmt_update(
+                unit,
+                QUOTE_EXPR(unit, "$1[$2 - $3]", bins,
+                           update->target->kind == EXPR_INDEX ? update->target->index : zero, low),
+                update->op, update->value));
+    stmt_append(unit, before,
+                stmt_pair(unit, stmt_declare(unit, bins, NULL),
+                          stmt_count(unit, bin, zero, expr_int(unit, count), one, NULL,
+                                     stmt_assign(unit, value, identity))));
+    const Stmt *update = STMT(unit, STMT_UPDATE,
+                              .target = QUOTE_EXPR(unit, "$1[$2 + $3]", gathering->array, bin, low),
+                              .op = gathering->op, .value = value);
+    return stmt_count(unit, bin, zero, expr_int(unit, count), one, NULL,
+                      QUOTE_STMT(unit, "if ($1 != $2) $3", value, identity, update));
+}
+
+/* The loop is cut into shares, each with bins of its own, so that threads do not fight over a line.
+ */
+static const Stmt *in_shares(Serialiser *serialiser, const Stmt *loop)
+{
+    enum { SHARES = 256 };
+    Unit *unit = serialiser->rewriter.unit;
+    StmtList before = {0}, after = {0};
+    EACH_REF (gathering, serialiser->gatherings)
+        stmt_append(unit, &after, gather_in_bins(serialiser, gathering, &before));
+    Symbol *share = symbol_local(unit, TYPE_WIDE, "share"),
+           *number = symbol_local(unit, TYPE_WIDE, "%s_number", loop->symbol->name->text);
+    const Expr *shares = QUOTE_EXPR(unit, "okl_min(($1)$2, $3)", TYPE_WIDE, loop->trips, SHARES),
+               *one = expr_int(unit, 1);
+    const Stmt *body = QUOTE_STMT(
+        unit, "{ $1 $2 }",
+        stmt_declare(unit, loop->symbol, parallel_value(unit, loop, expr_name(unit, number))),
+        rewrite_stmt(&serialiser->rewriter, loop->body));
+    const Stmt *own = stmt_count(
+        unit, number, QUOTE_EXPR(unit, "$1 * $2 / $3", share, loop->trips, shares),
+        QUOTE_EXPR(unit, "($1 + 1) * $2 / $3", share, loop->trips, shares), one, NULL, body);
+    Stmt all = *stmt_count(unit, share, expr_int(unit, 0), shares, one, NULL,
+                           QUOTE_STMT(unit, "{ $1 $2 $3 }", stmt_sequence(unit, before), own,
+                                      stmt_sequence(unit, after)));
+    all.pragma = "omp parallel for";
+    return stmt_make(unit, all);
+}
+
 static const Stmt *serialise_loop(Serialiser inside, const Stmt *loop)
 {
     Unit *unit = inside.rewriter.unit;
@@ -113,6 +175,11 @@ static const Stmt *serialise_loop(Serialiser inside, const Stmt *loop)
                          : is_inner && !inside.is_in_order && can_vectorise(unit, loop)
                              ? "GCC ivdep"
                              : NULL;
+    if (is_parallel && inside.gatherings.count && !expr_is(loop->trips, 1) &&
+        !(loop->trips->holds & HAS_RISK)) {
+        inside.wants_openmp = false;
+        return in_shares(&inside, loop);
+    }
     const Stmt *checked = loop;
     if (is_inner)
         loop = trimmed(unit, loop);
@@ -142,6 +209,8 @@ static const Stmt *serialise_stmt(Rewriter *rewriter, const Stmt *stmt)
     case STMT_SCAN:
         inside.is_in_order = true;
         return rewrite_stmt(&inside.rewriter, stmt->body);
+    case STMT_UPDATE:
+        return rewrite_stmt(rewriter, map_get(inside.gathered, stmt));
     case STMT_BARRIER:
         return stmt_sequence(unit, (StmtList){0});
     case STMT_DECLARATION:
@@ -160,9 +229,14 @@ Expanded serialise_nest(Unit *unit, const Nest *nest, bool adds_openmp)
     Serialiser serialiser = {.rewriter = {unit, serialise_expr, serialise_stmt, 0},
                              .shape = shape_of(facts, nest->body),
                              .exclusives = &(Map){0},
+                             .gathered = &(Map){0},
                              .wants_openmp = adds_openmp};
     Shape *shape = &serialiser.shape;
     unit->span = nest->body->span;
+    GatheringList gatherings = find_gatherings(facts, nest->body);
+    EACH (gathering, gatherings)
+        if (!gathering.has_fixed_targets || gathering.elements.low == gathering.elements.high)
+            PUSH(unit->arena, serialiser.gatherings, gathering);
     if (shape->has_exclusive)
         require_extents(unit, shape, !shape_bound_positions(shape), &result.requirements);
     require_no_overflow(facts, shape, &result);

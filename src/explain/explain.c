@@ -156,7 +156,7 @@ static void explain_accesses(Unit *unit, const Entry *entry, Text *out)
                     place_of(unit, stream.place->span).line, stream.writes ? "write" : "read",
                     WIDEST_ACCESS_TEXT, text, amount_text(arena, info.contiguity),
                     amount_text(arena, info.divisibility), amount_text(arena, info.constancy),
-                    (long long)(width * size));
+                    (long long)width * size);
         if (advice)
             text_printf(out, "       %s\n", advice);
     }

@@ -36,6 +36,6 @@ typedef struct {
 /* Once for the program, before any kernel. */
 void normalise_functions(Unit *unit, const Program *program);
 /* Problems become diagnostics, and then the result is of no use. */
-Kernel normalise_kernel(Unit *unit, Symbol *kernel, NormaliseOptions options);
+Kernel normalise_kernel(Unit *unit, Symbol *symbol, NormaliseOptions options);
 
 #endif

@@ -108,7 +108,7 @@ static const Expr *fill(Parser *parser, const Type *type, const Initialiser *lis
             break;
         }
         const Type *part = part_type(type, position);
-        while (values.count <= position)
+        while (!values.items || values.count <= position)
             PUSH(unit->arena, values,
                  expr_list(unit, part_type(type, values.count), (ExprList){0}, false));
         bool is_whole = fills_whole(part, item->expr);

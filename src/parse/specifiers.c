@@ -109,7 +109,7 @@ const Type *record_open(Parser *parser, bool is_union, Name *name, AttributeList
     bool is_taken = tag && (!tag->type->record || tag->type->record->is_complete);
     EACH (open, parser->records)
         is_taken |= open->tag == tag;
-    if (is_taken)
+    if (name && is_taken)
         diag_error(parser->unit, parser->unit->span, "'%s' is already defined", name->text);
     if (parser->records.count == MAX_TYPE_DEPTH)
         diag_fatal(parser->unit, parser->unit->span, "structs nest deeper than the limit of %d",

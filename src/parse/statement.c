@@ -28,7 +28,7 @@ const Stmt *return_statement(Parser *parser, const Expr *value)
 {
     Unit *unit = parser->unit;
     const Type *result = parser->function ? parser->function->type->target : &type_void;
-    if (result->kind != TYPE_VOID && !value)
+    if (parser->function && result->kind != TYPE_VOID && !value)
         diag_error(unit, unit->span, "'%s' must return a value", parser->function->name->text);
     if (result->kind == TYPE_VOID && value && value->type->kind != TYPE_VOID)
         diag_error(unit, unit->span, "this function returns no value");

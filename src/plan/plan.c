@@ -358,11 +358,13 @@ static void plan_stmt(Planner *planner, const Stmt *stmt)
         land(planner, *(int *)map_get(planner->cases, stmt));
         break;
     case STMT_BREAK:
-        PUSH(arena, *planner->breaks, jump(planner));
+    case STMT_CONTINUE: {
+        Jumps *jumps = stmt->kind == STMT_BREAK ? planner->breaks : planner->continues;
+        if (!jumps)
+            diag_fatal(planner->unit, stmt->span, "there is no loop around this jump");
+        PUSH(arena, *jumps, jump(planner));
         break;
-    case STMT_CONTINUE:
-        PUSH(arena, *planner->continues, jump(planner));
-        break;
+    }
     case STMT_RETURN:
         if (stmt->expr)
             store(planner, planner->result, planner->result_kind, plan_expr(planner, stmt->expr));

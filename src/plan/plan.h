@@ -4,6 +4,6 @@
 #include "plan/module.h"
 #include "print/print.h"
 
-ModuleKernel plan_kernel(Unit *unit, const Lowered *kernel);
+ModuleKernel plan_kernel(Unit *unit, const Lowered *lowered);
 
 #endif

@@ -84,7 +84,7 @@ static void run_include(Preprocessor *pp, Token directive, TokenList line)
 {
     const char *name = header_name(pp, line);
     name = name ? name : header_name(pp, expand_tokens(pp, line));
-    if (name)
+    if (name && line.count)
         include_file(pp, name, line.items[0].span);
     else
         diag_error(pp->unit, directive.span, "#include needs \"FILE\" or <FILE>");

@@ -263,7 +263,7 @@ static TokenList substitute_arguments(Preprocessor *pp, const Macro *macro, Toke
         if (macro->takes_arguments && token_is(token, "#")) {
             token = stringify(pp, arguments.items[parameter_index(macro, body.items[++at])].written,
                               token.span);
-        } else if (parameter >= 0) {
+        } else if (parameter >= 0 && arguments.items) {
             bool is_raw = is_pasted || (at + 1 < body.count && token_is(body.items[at + 1], "##"));
             piece = is_raw ? arguments.items[parameter].written
                            : expanded_argument(pp, &arguments.items[parameter]);

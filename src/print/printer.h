@@ -49,7 +49,7 @@ void use_helper(Printer *printer, const char *name);
 /* `declarator` may be empty. */
 void print_typed(Printer *printer, const Type *type, const char *declarator);
 void print_parameters(Printer *printer, SymbolList parameters, const char *first);
-void print_file_scope(Printer *printer, Symbol *symbol);
+void print_file_scope(Printer *enclosing, Symbol *symbol);
 
 /* expressions.c */
 /* In parentheses if it binds less tightly than `precedence`. */

@@ -1,7 +1,9 @@
 #include "support/arena.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { ALIGNMENT = _Alignof(max_align_t), FIRST_CHUNK = 64 << 10, LARGEST_CHUNK = 8 << 20 };
 
@@ -45,6 +47,15 @@ void arena_free(Arena *arena)
     *arena = (Arena){0};
 }
 
+void ask_for_large_pages(void *memory, size_t size)
+{
+    enum { LARGE_PAGE = 2 << 20 };
+    size_t before_first = -(uintptr_t)memory % LARGE_PAGE;
+    if (size >= before_first + LARGE_PAGE)
+        madvise((char *)memory + before_first, (size - before_first) / LARGE_PAGE * LARGE_PAGE,
+                MADV_HUGEPAGE);
+}
+
 static void add_chunk(Arena *arena, size_t needed)
 {
     size_t size = arena->reserved < LARGEST_CHUNK ? arena->reserved + FIRST_CHUNK : LARGEST_CHUNK;
@@ -53,6 +64,8 @@ static void add_chunk(Arena *arena, size_t needed)
     ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk)
         longjmp(*arena->escape, ARENA_EXHAUSTED);
+    if (needed < LARGEST_CHUNK)
+        ask_for_large_pages(chunk, size);
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     arena->next = (char *)chunk->bytes;

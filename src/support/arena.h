@@ -25,6 +25,9 @@ void *arena_alloc(Arena *arena, size_t size);
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
 void *arena_grow(Arena *arena, void *items, int *capacity, size_t item_size);
 
+/* For any memory that will all be used: spares it most of its page faults. */
+void ask_for_large_pages(void *memory, size_t size);
+
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (size_t)(count)))
 #define ARENA_CLONE(arena, pointer) arena_copy(arena, pointer, sizeof *(pointer))

@@ -67,11 +67,11 @@ oklc_status host_load(void *host, const Module *module, const ModuleKernel *kern
     return status;
 }
 
-void host_unload(UNUSED void *host, void *pointer)
+void host_unload(UNUSED void *host, void *code)
 {
-    HostCode *code = pointer;
-    if (code->library)
-        dlclose(code->library);
+    void *library = ((HostCode *)code)->library;
+    if (library)
+        dlclose(library);
     free(code);
 }
 

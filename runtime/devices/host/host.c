@@ -5,10 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 
-enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 256 };
 
 typedef struct {
     enum { WORK_COPY, WORK_FILL, WORK_LAUNCH } kind;
@@ -70,10 +69,7 @@ static oklc_status host_alloc(UNUSED void *host, size_t bytes, UNUSED bool is_pi
 {
     if (posix_memalign(memory, ALIGNMENT, bytes) != 0)
         return fail(OKLC_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
-    size_t before_first_page = -(uintptr_t)*memory % HUGE_PAGE;
-    if (bytes >= before_first_page + HUGE_PAGE)
-        madvise((char *)*memory + before_first_page,
-                (bytes - before_first_page) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    ask_for_large_pages(*memory, bytes);
     return OKLC_OK;
 }
 

@@ -85,22 +85,10 @@ static const char *amount_text(Arena *arena, int64_t amount)
     return amount >= UNBOUNDED ? "all" : arena_printf(arena, "%lld", (long long)amount);
 }
 
-static bool is_indirect(const Profile *profile, const Expr *expr, int depth)
-{
-    for (int i = 0; i < expr->count; ++i)
-        if (expr->operands[i]->holds & HAS_LOAD || is_indirect(profile, expr->operands[i], depth))
-            return true;
-    const Expr *definition =
-        expr->kind == EXPR_NAME && depth ? fact_of(profile->facts, expr->symbol)->definition : NULL;
-    return definition &&
-           ((definition->holds & HAS_LOAD) || is_indirect(profile, definition, depth - 1));
-}
-
 /* Why the access is not wider or not coalesced, and the cure; NULL if all is well. */
 static const char *advice_for(Unit *unit, const Profile *profile, const Layout *layout,
                               Stream stream, AxisInfo info, int width)
 {
-    enum { DEFINITIONS_FOLLOWED = 3 };
     int64_t size = max64(1, type_size(stream.place->type));
     int widest = (int)max64(2, WIDEST_ACCESS / size);
     if (!(stream.varies & AXIS_INNER(layout->x)) || info.constancy >= WARP || width > 1)
@@ -112,7 +100,7 @@ static const char *advice_for(Unit *unit, const Profile *profile, const Layout *
                                   "do, put @multiple_of(%d) on the index",
                                   widest)
                    : NULL;
-    if (is_indirect(profile, stream.place, DEFINITIONS_FOLLOWED))
+    if (stream.is_indirect)
         return arena_printf(unit->arena,
                             "uncoalesced unless the loaded indices count up; if they do, in "
                             "aligned runs, put @max_contiguous(%d) @multiple_of(%d) on the index",

@@ -45,6 +45,27 @@ static bool reads_a_window(const Profile *profile)
     return false;
 }
 
+/* The bytes of one element of each array that is read along `dim`. */
+static int64_t bytes_of_arrays_read(const Profile *profile, int dim)
+{
+    Map seen = {0};
+    int64_t bytes = 0;
+    EACH (stream, profile->streams)
+        if (!stream.writes && stream.array && (stream.contiguous & AXIS_INNER(dim)) &&
+            set_add(profile->facts->unit->arena, &seen, stream.array))
+            bytes += type_size(stream.place->type);
+    return bytes;
+}
+
+/* Runs would spread a warp's accesses to such an array further still. */
+static bool has_strided_stream(const Profile *profile, int dim)
+{
+    EACH (stream, profile->streams)
+        if ((stream.varies & ~stream.contiguous & AXIS_INNER(dim)) && !stream.is_indirect)
+            return true;
+    return false;
+}
+
 static Choice choose_fused(const Profile *profile)
 {
     Layout layout = layout_direct;
@@ -83,11 +104,20 @@ static Choice choose_fused(const Profile *profile)
             (int)min64(copies / layout.run[0],
                        min64(4, natural_run(profile, layout_source_dim(&layout, crossing))));
         fill_block(profile, &layout, SMALL_BLOCK, 8);
+        if (crossing == 2) {
+            layout.threads[2] *= layout.threads[1];
+            layout.threads[1] = 1;
+        }
         return (Choice){
             layout,
             "it reads along one dimension and writes along another, so each thread turns a patch"};
     }
     if (slowest && !gathers && is_stencil(profile, x)) {
+        if (bytes_of_arrays_read(profile, x) >= ENOUGH_LOADED) {
+            fill_block(profile, &layout, GOOD_BLOCK, SMALL_BLOCK);
+            return (Choice){layout,
+                            "each iteration loads enough, and wide blocks read whole lines"};
+        }
         layout.run[slowest] = (int)min64(
             copies, WIDEST_ACCESS * 2 / max64(4, WIDEST_ACCESS / natural_run(profile, x)));
         fill_block(profile, &layout, SMALL_BLOCK, slowest == 1 ? SMALL_BLOCK : WARP);
@@ -95,6 +125,14 @@ static Choice choose_fused(const Profile *profile)
                                 "takes a column of them"};
     }
     layout.run[0] = (int)min64(copies, natural_run(profile, x));
+    if (has_strided_stream(profile, x) && !gathers) {
+        layout.repeats[0] = (int)min64(4, layout.run[0]);
+        layout.run[0] = 1;
+        fill_block(profile, &layout, GOOD_BLOCK, 2 * WARP);
+        return (Choice){
+            layout,
+            "some of its accesses are strided, so each thread takes iterations a block apart"};
+    }
     int64_t wanted = (gathers ? 2 * BYTES_IN_FLIGHT : BYTES_IN_FLIGHT) /
                      max64(1, layout.run[0] * max64(2, profile->streamed_bytes));
     layout.repeats[0] = floor_power_of_two(min64(min64(wanted, 4), copies / layout.run[0]));
@@ -184,7 +222,7 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         !layout.x && profile->shared_loads + profile->table_loads >= profile->streamed_bytes;
     int rereading =
         rereads ? factor_of(layout.threads[slowest],
-                            min64(min64(min64(copies, 4), affordable / 3), positions / WARP), 1)
+                            min64(min64(min64(copies, 4), affordable / 4), positions / WARP), 1)
                 : 1;
     bool is_starved = profile->streamed_bytes < BYTES_IN_FLIGHT && profile->work <= LIGHT_WORK;
     if (positions >= GOOD_BLOCK && copies >= 4 && slowest == 1 &&
@@ -203,7 +241,9 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
                (is_starved || positions > MAX_BLOCK_THREADS ||
                 (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest)) &&
                (profile->loaded_bytes <= ENOUGH_LOADED || positions > MAX_BLOCK_THREADS)) {
-        int64_t wanted = max64(positions > MAX_BLOCK_THREADS ? 16 : 8, 1);
+        int64_t wanted = positions > MAX_BLOCK_THREADS                ? 16
+                         : nest->body->contains & CONTAINS(STMT_SCAN) ? 4
+                                                                      : 8;
         coarsen(profile, &layout, slowest,
                 floor_power_of_two(min64(min64(copies, wanted), positions / WARP)),
                 !slowest && !shape->shared_bytes);
@@ -217,7 +257,11 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
         reason =
             "its small outer iterations read the same tables, so they share blocks and threads";
     } else if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
-        layout.copies = is_starved ? (int)min64(copies, 2) : 1;
+        layout.copies =
+            is_starved ? floor_power_of_two(min64(
+                             min64(copies, 4), BYTES_IN_FLIGHT / max64(1, profile->streamed_bytes)))
+                       : 1;
+        block = GOOD_BLOCK;
         reason = "its outer iterations are too small to fill a block each, so they share one";
     } else if (layout.x || profile->gathers_atomics || profile->reduces_grid ||
                profile->reduces_atomics) {

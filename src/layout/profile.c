@@ -10,7 +10,8 @@ enum {
     GUESSED_TRIPS = 16,
     COSTLY_OPERATION = 12,
     OPERATIONS_IN_A_STATEMENT = 5,
-    MOST_STREAMS = 512
+    MOST_STREAMS = 512,
+    DEFINITIONS_FOLLOWED = 2
 };
 
 typedef struct {
@@ -33,6 +34,17 @@ static void add_to(int64_t *total, int64_t amount, int64_t repeats)
     *total = saturating_add(*total, saturating_multiply(amount, repeats));
 }
 
+static bool is_indirect(Facts *facts, const Expr *expr, int depth)
+{
+    for (int i = 0; i < expr->count; ++i)
+        if (expr->operands[i]->holds & HAS_LOAD || is_indirect(facts, expr->operands[i], depth))
+            return true;
+    const Expr *definition =
+        expr->kind == EXPR_NAME && depth ? fact_of(facts, expr->symbol)->definition : NULL;
+    return definition &&
+           ((definition->holds & HAS_LOAD) || is_indirect(facts, definition, depth - 1));
+}
+
 static void survey_access(Survey *survey, Access access, Axes scope, int64_t repeats)
 {
     Profile *profile = survey->profile;
@@ -44,7 +56,8 @@ static void survey_access(Survey *survey, Access access, Axes scope, int64_t rep
                      access.writes,
                      variation_of(profile->facts, access.place, scope),
                      0,
-                     repeats};
+                     repeats,
+                     false};
     bool is_reread = !access.writes && repeats >= 4 * survey->repeats_around;
     Axes reuse =
         is_reread && (stream.varies & AXES_INNER) ? scope & AXES_INNER & ~stream.varies : 0;
@@ -63,6 +76,7 @@ static void survey_access(Survey *survey, Access access, Axes scope, int64_t rep
     else if (stream.varies & AXES_INNER)
         add_to(&profile->streamed_bytes,
                max64(1, type_size(access.place->type)) * (access.reads + access.writes), repeats);
+    stream.is_indirect = is_indirect(profile->facts, access.place, DEFINITIONS_FOLLOWED);
     bool is_new = true;
     EACH (earlier, profile->streams)
         is_new &= earlier.array != stream.array || !expr_equal(earlier.place, stream.place);

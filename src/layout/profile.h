@@ -9,8 +9,9 @@ typedef struct {
     Symbol *array;
     bool writes;
     Axes varies;
-    Axes contiguous; /* the inner dimensions along which neighbours use neighbouring elements */
-    int64_t repeats; /* in each iteration, by the plain loops around it */
+    Axes contiguous;  /* the inner dimensions along which neighbours use neighbouring elements */
+    int64_t repeats;  /* in each iteration, by the plain loops around it */
+    bool is_indirect; /* its address comes from a load */
 } Stream;
 
 typedef struct {

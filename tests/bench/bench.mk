@@ -16,6 +16,7 @@ $(BUILD)/bench/collectives: $(BUILD)/obj/tests/bench/collectives.o $(BENCH_SUPPO
 bench: $(addprefix $(BUILD)/bench/,kernels latency collectives)
 	$(BUILD)/bench/kernels --device cuda $(BENCH_KERNELS)/*.okl
 	$(BUILD)/bench/kernels --device cuda $(BENCH_KERNELS)/others/*.okl
+	$(BUILD)/bench/kernels --device cuda $(BENCH_KERNELS)/later/*.okl
 	$(BUILD)/bench/collectives $(BENCH_KERNELS)/collectives $(CUDA_ROOT)/include
 	$(BUILD)/bench/latency
 

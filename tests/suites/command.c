@@ -80,8 +80,8 @@ START_TEST(behaves)
     ck_assert_msg(program, "set OKLC_PROGRAM to the program's full path");
     write_file("scale.okl", scale_kernel);
     write_file("script", FORMAT("oklc() { \"$OKLC_PROGRAM\" \"$@\"; }\n%s\n", scripts[_i].script));
-    int status = system(FORMAT("cd '%s' && bash script >log 2>&1",
-                               folder)); // NOLINT(cert-env33-c): the shell is the user here
+    const char *command = FORMAT("cd '%s' && bash script >log 2>&1", folder);
+    int status = system(command); // NOLINT(cert-env33-c): the test is of use from a shell
     const char *log = read_file(FORMAT("%s/log", folder)).bytes;
     ck_assert_msg(WEXITSTATUS(status) == scripts[_i].status, "%s: status %d: %.1000s",
                   scripts[_i].script, WEXITSTATUS(status), log);

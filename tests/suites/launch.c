@@ -31,7 +31,8 @@ START_TEST(arguments_are_converted_or_refused)
     ASSERT_FAILS(oklc_launch(scale, 1LL << 32, 1, x), OKLC_BAD_ARGUMENT, "does not fit");
     ASSERT_FAILS(oklc_launch(scale, 1.5, 1, x), OKLC_BAD_ARGUMENT, "does not fit");
     ASSERT_FAILS(oklc_launch(NULL, 1), OKLC_BAD_ARGUMENT, "'kernel' is NULL");
-    ck_assert_mem_eq(download(device, x, 2 * sizeof *x), ((float[]){3, 6.5F}), 2 * sizeof *x);
+    const float *found = download(device, x, 2 * sizeof *x);
+    ck_assert(found[0] == 3 && found[1] == 6.5F);
 }
 END_TEST
 
@@ -59,8 +60,8 @@ START_TEST(structs_and_hundreds_of_arguments_arrive)
                        "s.flag * s.weight * i%s; }",
                        parameters.bytes, sum.bytes));
     ASSERT_OK(oklc_launch_args(kernel, NULL, args, COUNT_OF(args)));
-    ck_assert_mem_eq(download(device, out, 4 * sizeof *out), ((double[]){79800, 79802.5, 79805, 0}),
-                     4 * sizeof *out);
+    const double *found = download(device, out, 4 * sizeof *out);
+    ck_assert(found[0] == 79800 && found[1] == 79802.5 && found[2] == 79805 && found[3] == 0);
     args[0].size = 8;
     ASSERT_FAILS(oklc_launch_args(kernel, NULL, args, COUNT_OF(args)), OKLC_BAD_ARGUMENT,
                  "a struct of 24 bytes");

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
@@ -152,7 +151,6 @@ typedef struct {
     nvrtcProgram program;
     nvrtcResult result;
     pthread_t thread;
-    int turn;
     bool has_thread;
 } Part;
 
@@ -195,15 +193,6 @@ static void *compile_part(void *context)
     return NULL;
 }
 
-/* NVRTC parses one program at a time. A later part lets the earlier ones, which are larger, go
- * first. */
-static void *compile_part_in_turn(void *part)
-{
-    enum { HEAD_START_MICROSECONDS = 1000 };
-    usleep((unsigned)((Part *)part)->turn * HEAD_START_MICROSECONDS);
-    return compile_part(part);
-}
-
 static void collect_images(void *context)
 {
     Compilation *job = context;
@@ -237,11 +226,9 @@ static oklc_status build(Unit *unit, StringList sources, Module *module)
     job.is_ptx = starts_with(architecture, "compute_");
     EACH (source, sources)
         PUSH(unit->arena, job.parts,
-             (Part){.turn = source_at,
-                    .source = source,
-                    .options = options_for(unit->arena, architecture, source)});
+             (Part){.source = source, .options = options_for(unit->arena, architecture, source)});
     EACH_REF (part, job.parts)
-        part->has_thread = part_at && start_deep_thread(&part->thread, compile_part_in_turn, part);
+        part->has_thread = part_at && start_deep_thread(&part->thread, compile_part, part);
     EACH_REF (part, job.parts) {
         if (part->has_thread)
             pthread_join(part->thread, NULL);

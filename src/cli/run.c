@@ -3,7 +3,9 @@
 #include "cli/values.h"
 #include "kernel.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,6 +70,24 @@ static oklc_status save_array(const Session *session, const Argument *argument, 
     return write_output(session->options, path, file, header.length + argument->bytes);
 }
 
+static void report_crash(UNUSED int signal_number)
+{
+    static const char message[] =
+        "oklc: error: the kernel crashed; 'oklc check' with the same values finds bad accesses\n";
+    UNUSED ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
+}
+
+/* On a host device the kernel runs in this process. */
+static oklc_status launch_once(const Session *session)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE};
+    for (int i = 0; i < COUNT_OF(faults) && session->device->backend->target != TARGET_CUDA; ++i)
+        signal(faults[i], report_crash);
+    TRY(oklc_launch_args(session->kernel, NULL, session->arguments.args, session->arguments.count));
+    return oklc_device_wait(session->device);
+}
+
 static oklc_status run(Session *session)
 {
     const Options *options = session->options;
@@ -82,8 +102,7 @@ static oklc_status run(Session *session)
                         "'%s' cannot be saved: it is null, or NumPy lacks its type",
                         saved[save_at]->parameter->name);
     }
-    TRY(oklc_launch_args(session->kernel, NULL, arguments->args, arguments->count));
-    TRY(oklc_device_wait(session->device));
+    TRY(launch_once(session));
     for (int i = 0; i < options->prints.count; ++i) {
         Text line = {.arena = options->arena};
         TRY(argument_print(session->device, printed[i], &line));

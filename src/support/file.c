@@ -20,15 +20,21 @@ typedef struct {
 static void read_to_end(void *context)
 {
     Reading *reading = context;
-    char block[32768];
-    for (ssize_t got; !reading->error &&
-                      (got = TEMP_FAILURE_RETRY(read(reading->descriptor, block, sizeof block)));) {
-        if (got < 0)
-            reading->error = errno;
-        else if (reading->contents->length + (size_t)got > reading->limit)
+    Text *contents = reading->contents;
+    struct stat status;
+    /* One byte more than the size shows the end; a pipe has no size. */
+    size_t room = fstat(reading->descriptor, &status) == 0 && status.st_size
+                      ? (size_t)status.st_size + 1
+                      : 1 << 16;
+    for (ssize_t got = 1; got && !reading->error;) {
+        if (contents->length > reading->limit || room - 1 > reading->limit)
             reading->error = EFBIG;
+        else if ((got = TEMP_FAILURE_RETRY(
+                      read(reading->descriptor, text_reserve(contents, room), room))) < 0)
+            reading->error = errno;
         else
-            text_add_bytes(reading->contents, block, (size_t)got);
+            contents->bytes[contents->length += (size_t)got] = '\0';
+        room = got > 0 && (size_t)got < room ? room - (size_t)got : 1 << 16;
     }
 }
 

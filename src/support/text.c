@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static char *reserve(Text *text, size_t extra)
+char *text_reserve(Text *text, size_t more)
 {
-    if (text->length + extra >= text->capacity) {
-        text->capacity = 2 * text->capacity + extra + 64;
+    if (text->length + more >= text->capacity) {
+        text->capacity = 2 * text->capacity + more + 64;
         char *grown = arena_alloc(text->arena, text->capacity);
         text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
     }
@@ -17,7 +17,7 @@ void text_add_bytes(Text *text, const void *bytes, size_t length)
 {
     if (!length)
         return;
-    memcpy(reserve(text, length), bytes, length);
+    memcpy(text_reserve(text, length), bytes, length);
     text->length += length;
     text->bytes[text->length] = '\0';
 }
@@ -31,11 +31,11 @@ void text_vprintf(Text *text, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    char *end = reserve(text, 0);
+    char *end = text_reserve(text, 0);
     size_t room = text->capacity - text->length;
     size_t length = (size_t)vsnprintf(end, room, format, arguments);
     if (length >= room)
-        vsnprintf(reserve(text, length), length + 1, format, again);
+        vsnprintf(text_reserve(text, length), length + 1, format, again);
     va_end(again);
     text->length += length;
 }

@@ -15,6 +15,8 @@ typedef struct {
     size_t length, capacity;
 } Text;
 
+/* Makes room for that many more bytes, and gives where they go. */
+char *text_reserve(Text *text, size_t more);
 void text_add_bytes(Text *text, const void *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_vprintf(Text *text, const char *format, va_list arguments);

@@ -1,5 +1,6 @@
 #include "support/thread.h"
 
+#include <locale.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -26,7 +27,14 @@ typedef struct {
 static void *run_task(void *pointer)
 {
     Task *task = pointer;
+    /* Numbers in source have a point, whatever the application's locale writes. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    uselocale(plain);
     task->outcome = arena_run(task->arena, task->job, task->context);
+    uselocale(LC_GLOBAL_LOCALE);
+    freelocale(plain);
     return NULL;
 }
 

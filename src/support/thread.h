@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 bool start_deep_thread(pthread_t *thread, void *(*run)(void *context), void *context);
-/* `arena_run`, on such a thread. */
+/* `arena_run`, on such a thread and in the C locale. */
 ArenaOutcome run_on_deep_stack(Arena *arena, void (*job)(void *context), void *context);
 /* The same for a program's main thread, whose own stack can usually be made deep. */
 ArenaOutcome run_on_main_stack(Arena *arena, void (*job)(void *context), void *context);

@@ -1,5 +1,7 @@
 #include "suites/suites.h"
 
+#include "plan/follow.h"
+
 #include <stdlib.h>
 
 static Text bundle_for(const char *architecture)
@@ -55,6 +57,28 @@ START_TEST(a_wrong_or_damaged_one_is_refused)
 }
 END_TEST
 
+static bool count_blocks(void *blocks, const PlannedLaunch *launch)
+{
+    *(int64_t *)blocks += launch->grid[0];
+    return true;
+}
+
+/* Made from tests/golden/host-code.okl. Every later oklc must read it, so it is never refreshed. */
+START_TEST(version_1_is_read)
+{
+    Text stored = read_file("tests/golden/version-1.bundle");
+    Module module;
+    Value n = {.i = 1024}, x = {0};
+    int64_t blocks = 0;
+    const char *message = module_decode(&arena, stored.bytes, stored.length, &module);
+    ck_assert_msg(!message, "%s", message);
+    ck_assert_int_eq(plan_follow(module_find(&module, "halve"), (void *[]){&n, &x}, count_blocks,
+                                 &blocks, &message),
+                     PLAN_FINISHED);
+    ck_assert_int_eq(blocks, 4 + 2 + 8);
+}
+END_TEST
+
 START_TEST(one_failure_among_many_builds_leaves_no_kernel)
 {
     oklc_source sources[] = {{.text = scale_kernel},
@@ -71,5 +95,6 @@ void add_bundle_tests(TCase *tests)
 {
     ADD_FOR_DEVICES(tests, loads_from_memory_and_from_a_file);
     ADD_FOR_DEVICES(tests, a_wrong_or_damaged_one_is_refused);
+    tcase_add_test(tests, version_1_is_read);
     tcase_add_test(tests, one_failure_among_many_builds_leaves_no_kernel);
 }

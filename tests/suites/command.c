@@ -56,6 +56,7 @@ static const struct {
     {RUN "n=1 a=0 x=1", 1, "'x' is an array"},
     {RUN "n=1 a=0 x=zeros:-1", 1, "none of"},
     {RUN "n=1 a=0 x=zeros:99999999999999999999", 1, "cannot allocate"},
+    {RUN "n=1 a=0 x=null", 1, "the kernel crashed"},
     {RUN "n=1 a=0 x=1, --print a", 1, "no array of numbers named 'a'"},
     {"oklc check scale.okl n=4 a=0 x=zeros:4 && echo silent", 0, "silent"},
     {"oklc check scale.okl n=5 a=0 x=zeros:4", 1, "scale.okl:6:"},

@@ -2,6 +2,7 @@
 #include "parse/parser.h"
 #include "support/limits.h"
 #include "tree/builtin.h"
+#include "tree/walk.h"
 
 /* Sizes mean what their names mean where the array is used. */
 static const Expr *dim_access(Parser *parser, const Expr *array, ExprList indices)
@@ -42,6 +43,30 @@ const Expr *call_value(Parser *parser, const Expr *callee, ExprList arguments)
     return expr_int(parser->unit, 0);
 }
 
+/* A function that only returns an integer formula of constants gives a constant, as a constexpr one
+ * must. Calls within the formula are not followed, which bounds the work. */
+static const Expr *constant_result(Unit *unit, const Symbol *callee, ExprList arguments)
+{
+    const Stmt *body = callee->function->body ? stmt_unwrapped(callee->function->body) : NULL;
+    if (!body || body->kind != STMT_RETURN || !body->expr ||
+        !type_is_integer(callee->type->target) || (body->holds & (HAS_LOAD | HAS_WRITE | HAS_CALL)))
+        return NULL;
+    Map values = {0};
+    EACH (parameter, callee->function->parameters) {
+        const Expr *argument = arguments.items[parameter_at];
+        if (!argument->is_constant || parameter->type->kind != TYPE_SCALAR ||
+            parameter->is_address_taken)
+            return NULL;
+        map_put(unit->arena, &values, parameter,
+                expr_number(unit, scalar_convert(argument->value, parameter->type->scalar), NULL));
+    }
+    const Expr *result = substitute_expr(unit, body->expr, &values);
+    return result->is_constant
+               ? expr_number(unit, scalar_convert(result->value, callee->type->target->scalar),
+                             NULL)
+               : NULL;
+}
+
 static const Expr *call_function(Parser *parser, Symbol *callee, ExprList arguments)
 {
     Unit *unit = parser->unit;
@@ -57,6 +82,9 @@ static const Expr *call_function(Parser *parser, Symbol *callee, ExprList argume
     } else {
         EACH_REF (argument, arguments)
             *argument = handed_to(parser, parameters.items[argument_at]->type, *argument);
+        const Expr *constant = constant_result(unit, callee, arguments);
+        if (constant)
+            return constant;
     }
     return expr_call(unit, callee, arguments);
 }

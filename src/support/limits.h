@@ -4,7 +4,7 @@
 enum {
     MAX_SOURCE_BYTES = 64 << 20, /* all files of one compilation together */
     MAX_TOKENS = 4 << 20,        /* after preprocessing */
-    MAX_MACRO_TOKENS = 8 << 20,  /* made while expanding macros */
+    MAX_MACRO_TOKENS = 4 << 20,  /* made while expanding macros */
     MAX_INCLUDE_DEPTH = 200,
     MAX_INCLUDES = 50000,
     MAX_MACRO_NESTING = 256, /* calls within the arguments of calls */

@@ -38,6 +38,11 @@ static Scope open_inner_loops(const Nest *nest, Scope scope, bool is_full, int m
                    extent_of(nest, dim, is_full), dim == marked ? attribute : "");
         PUSH(writer->arena, scope.positions, counters[dim]);
     }
+    if (!is_full && !*attribute && one_in(writer, 4))
+        write_line(writer, one_in(writer, 4) ? "if (x == 0) {" : "if (x < %d) {",
+                   1 + roll(writer->dice, nest->extents[0]));
+    else
+        write_line(writer, "{");
     write_line(writer, "const int at = x%s%s;",
                nest->dimensions > 1 ? FORMAT(writer, " + %d * y", nest->extents[0]) : "",
                nest->dimensions > 2
@@ -51,7 +56,7 @@ static Scope open_inner_loops(const Nest *nest, Scope scope, bool is_full, int m
 
 static void close_inner_loops(const Nest *nest)
 {
-    for (int dim = 0; dim < nest->dimensions; ++dim)
+    for (int dim = 0; dim <= nest->dimensions; ++dim)
         write_line(nest->writer, "}");
 }
 
@@ -114,6 +119,56 @@ static void write_row_reduction(const Nest *nest, Scope scope)
     write_line(writer, "}");
 }
 
+static void write_tree(const Nest *nest)
+{
+    Writer *writer = nest->writer;
+    write_line(writer, "for (int live = %d; live > 0; live %s) {", nest->size / 2,
+               PICK_TEXT(writer, "/= 2", ">>= 1", "/= 4"));
+    write_line(writer, "for (int x = 0; x < %s; ++x; @inner)", extent_of(nest, 0, true));
+    write_line(writer, "if (x < live) tile1[x] = ((int)tile1[x] + (int)tile1[x + live]) %% 64;");
+    write_line(writer, "}");
+}
+
+/* Two loops along x within one along y, then a turn through a square array. */
+static void write_turn(const Nest *nest, Scope scope)
+{
+    Writer *writer = nest->writer;
+    const char *square = new_name(writer, "square"), *across = extent_of(nest, 0, true);
+    scope = scope_within(scope);
+    PUSH(writer->arena, scope.positions, "x + 7 * y");
+    write_line(writer, "@shared %s %s[32][32];", PICK_TEXT(writer, "int", "float", "double"),
+               square);
+    write_line(writer, "for (int y = 0; y < %d; ++y; @inner) {", nest->extents[1]);
+    write_line(writer, "for (int x = 0; x < %s; ++x; @inner) %s[y][x] = %s;", across, square,
+               small_value(writer, &scope));
+    write_line(writer,
+               "for (int x = 0; x < %1$s; ++x; @inner) out0[e * %2$d + y * %1$s + x] += "
+               "%3$s[y][%1$s - 1 - x & 31];",
+               across, nest->size, square);
+    write_line(writer, "}");
+    Scope inside = open_inner_loops(nest, scope, false, 0, "");
+    write_line(writer, "if (x < %d && y < %d) out0[e * %d + at] += %s[x][y] + %s;",
+               nest->extents[1], nest->extents[0], nest->size, square,
+               small_value(writer, &inside));
+    close_inner_loops(nest);
+}
+
+static void write_tile_load(const Nest *nest, Scope *outside)
+{
+    Writer *writer = nest->writer;
+    const char *name = new_name(writer, "loaded");
+    int rows = 1 + roll(writer->dice, 6), columns = PICK(writer, int, 5, 16, 20);
+    write_line(writer, "@shared %s %s[%d][%d];", scalar_name(writer->kernel.types[1]), name, rows,
+               columns);
+    write_line(writer,
+               "okl_load_tile(%s, in1 + 16 * e + shift, pitch * sizeof *in1, 7 - e %% 4, %s, 9);",
+               name, PICK_TEXT(writer, "20", "pitch", "e"));
+    open_inner_loops(nest, *outside, false, 0, "");
+    write_line(writer, "out0[e * %d + at] += %s[at %% %d][(at + e) %% %d];", nest->size, name, rows,
+               columns);
+    close_inner_loops(nest);
+}
+
 static void write_phases(const Nest *nest, Scope scope, int depth);
 
 static void write_control(const Nest *nest, Scope scope, int depth)
@@ -140,13 +195,19 @@ static void write_phases(const Nest *nest, Scope scope, int depth)
     Writer *writer = nest->writer;
     scope = scope_within(scope);
     for (int count = 1 + roll(writer->dice, depth ? 2 : 3); count--;) {
-        int choice = roll(writer->dice, 12);
+        int choice = roll(writer->dice, 15);
         if (choice < 2 && depth < 2) {
             write_control(nest, scope, depth);
         } else if (choice == 2 || choice == 3) {
             write_collective(nest, &scope);
         } else if (choice == 4 && nest->dimensions == 2) {
             write_row_reduction(nest, scope);
+        } else if ((choice == 7 || choice == 8) && nest->dimensions == 1) {
+            write_tree(nest);
+        } else if ((choice == 7 || choice == 8) && nest->dimensions == 2) {
+            write_turn(nest, scope);
+        } else if (choice == 9) {
+            write_tile_load(nest, &scope);
         } else if (choice == 5) {
             const char *place =
                 one_in(writer, 2) ? "tile1[0]" : FORMAT(writer, "out1[e * %d]", nest->size);
@@ -187,9 +248,17 @@ void write_phased_nest(Writer *writer)
     nest.grid_operator = writer->total_operators[1]
                              ? NULL
                              : reduction_operator(writer, writer->kernel.types[ARRAYS - 1]);
-    write_line(writer, "for (int e = 0; e < nx; ++e; @outer%s) {",
-               nest.grid_operator ? FORMAT(writer, " @reduce(%s: total1[0])", nest.grid_operator)
-                                  : "");
+    const char *reduction =
+        nest.grid_operator ? FORMAT(writer, " @reduce(%s: total1[0])", nest.grid_operator) : "";
+    if (one_in(writer, 4)) {
+        write_line(writer,
+                   "for (int slab = 0; slab < (nx + 4) / 5; ++slab; @outer%s) for (int part = 0; "
+                   "part < 5; ++part; @outer) {",
+                   reduction);
+        write_line(writer, "const int e = 5 * slab + part;");
+    } else {
+        write_line(writer, "for (int e = 0; e < nx; ++e; @outer%s) {", reduction);
+    }
     for (int i = 0; i < TILES; ++i)
         write_line(writer, "@shared %s tile%d[%d];",
                    PICK_TEXT(writer, "int", "float", "double", "short"), i, nest.size);

@@ -104,8 +104,7 @@ static void count_writes(Facts *facts, const Stmt *code)
             note_write(facts, stmt->target);
         if (stmt->kind == STMT_COMBINE && stmt->combine.is_scan)
             note_write(facts, stmt->value);
-        EACH_OWN_EXPR(root, stmt)
-        {
+        EACH_OWN_EXPR (root, stmt) {
             EACH_SUBEXPR (expr, facts->unit, root) {
                 note_write(facts, expr_target(expr));
                 bool lends = expr->kind == EXPR_ADDRESS ||

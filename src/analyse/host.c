@@ -89,7 +89,8 @@ Obstacle host_obstacle(Unit *unit, const Stmt *code)
 {
     EACH_STMT (stmt, unit, code) {
         Obstacle obstacle = {statement_obstacle(stmt), stmt->span};
-        EACH_OWN_EXPR(expr, stmt) obstacle = obstacle.reason ? obstacle : obstacle_in(expr);
+        EACH_OWN_EXPR (expr, stmt)
+            obstacle = obstacle.reason ? obstacle : obstacle_in(expr);
         if (obstacle.reason)
             return obstacle;
     }

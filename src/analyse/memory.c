@@ -99,8 +99,7 @@ void trace_pointers(Facts *facts, const Stmt *code)
         if (stmt->kind == STMT_DECLARATION && stmt->expr &&
             stmt->symbol->type->kind == TYPE_POINTER)
             PUSH(unit->arena, bindings, (Binding){stmt->symbol, stmt->expr});
-        EACH_OWN_EXPR(root, stmt)
-        {
+        EACH_OWN_EXPR (root, stmt) {
             if (!(root->holds & HAS_WRITE))
                 continue;
             EACH_SUBEXPR (expr, unit, root)
@@ -271,7 +270,8 @@ void accesses_of_own(Facts *facts, const Stmt *stmt, AccessList *accesses)
                           (Access){.reads = true, .writes = true, .update = stmt->op}, accesses);
         return;
     }
-    EACH_OWN_EXPR(expr, stmt) accesses_of_expr(facts, expr, accesses);
+    EACH_OWN_EXPR (expr, stmt)
+        accesses_of_expr(facts, expr, accesses);
 }
 
 AccessList accesses_of_stmt(Facts *facts, const Stmt *stmt)

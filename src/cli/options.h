@@ -5,15 +5,17 @@
 #include "support/unit.h"
 
 /* Each with what it does, and what follows its name. */
-#define COMMANDS(X)                                                                                \
-    X(translate, "prints CUDA C", "FILE [-o OUT]")                                                 \
-    X(compile, "compiles into the cache, or into a bundle", "FILE [--arch sm_90] [-o OUT]")        \
-    X(run, "builds a kernel and launches it once", "FILE NAME=VALUE...")                           \
-    X(check, "runs a kernel on the host, and finds races and bad accesses", "FILE NAME=VALUE...")  \
-    X(explain, "shows which thread runs which iteration, and why", "FILE [NAME=VALUE...]")         \
-    X(tune, "times other layouts, and remembers the best", "FILE NAME=VALUE...")                   \
-    X(info, "lists the devices and compilers that are usable here", "")                            \
+// clang-format off
+#define COMMANDS(X) \
+    X(translate, "prints CUDA C", "FILE [-o OUT]") \
+    X(compile, "compiles into the cache, or into a bundle", "FILE [--arch sm_90] [-o OUT]") \
+    X(run, "builds a kernel and launches it once", "FILE NAME=VALUE...") \
+    X(check, "runs a kernel on the host, and finds races and bad accesses", "FILE NAME=VALUE...") \
+    X(explain, "shows which thread runs which iteration, and why", "FILE [NAME=VALUE...]") \
+    X(tune, "times other layouts, and remembers the best", "FILE NAME=VALUE...") \
+    X(info, "lists the devices and compilers that are usable here", "") \
     X(cache, "shows the cache, or clears it", "[clear [--tunings]]")
+// clang-format on
 
 #define COMMAND_NUMBER(name, purpose, operands) COMMAND_##name,
 typedef enum { COMMANDS(COMMAND_NUMBER) COMMAND_COUNT } Command;

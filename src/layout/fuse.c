@@ -60,7 +60,8 @@ static bool shifts_alike(Shift shift, const Stmt *body)
     shift.holds = true;
     EACH_STMT (stmt, shift.facts->unit, body)
         if (stmt->kind != STMT_DECLARATION || !is_written_out(shift.facts, stmt->symbol))
-            EACH_OWN_EXPR(expr, stmt) test_expr(&shift, expr);
+            EACH_OWN_EXPR (expr, stmt)
+                test_expr(&shift, expr);
     return shift.holds;
 }
 
@@ -139,12 +140,12 @@ static const Stmt *perfect_body(Facts *facts, Fusion *fusion, const Stmt *stmt)
         return perfect_body(facts, fusion, stmt->body);
     }
     if (stmt->kind == STMT_PARALLEL) {
-        EACH_OWN_EXPR(expr, stmt)
-        EACH_SUBEXPR (part, unit, expr)
-            if (part->kind == EXPR_NAME && !part->is_constant &&
-                fact_of(facts, part->symbol)->is_declared &&
-                !fact_of(facts, part->symbol)->parallel)
-                return NULL;
+        EACH_OWN_EXPR (expr, stmt)
+            EACH_SUBEXPR (part, unit, expr)
+                if (part->kind == EXPR_NAME && !part->is_constant &&
+                    fact_of(facts, part->symbol)->is_declared &&
+                    !fact_of(facts, part->symbol)->parallel)
+                    return NULL;
         PUSH(unit->arena,
              *(stmt->parallel.level == LEVEL_OUTER ? &fusion->outers : &fusion->inners), stmt);
         return perfect_body(facts, fusion, stmt->body);
@@ -210,10 +211,10 @@ static bool pair_up(Facts *facts, const Fusion *fusion, const Stmt *outer, Pair 
     StmtList loops[] = {fusion->outers, fusion->inners, fusion->reductions};
     for (int i = 0; i < COUNT_OF(loops); ++i)
         EACH (loop, loops[i])
-            EACH_OWN_EXPR(expr, loop)
-    if (loop->symbol != inner->symbol &&
-        (expr_mentions(expr, outer->symbol) || expr_mentions(expr, inner->symbol)))
-        return false;
+            EACH_OWN_EXPR (expr, loop)
+                if (loop->symbol != inner->symbol &&
+                    (expr_mentions(expr, outer->symbol) || expr_mentions(expr, inner->symbol)))
+                    return false;
     if (expr_is_name(inner->start, outer->symbol)) {
         if (outer_stride != extent * stride || outer->symbol->type->scalar != kind ||
             stmt_mentions(unit, fusion->body, outer->symbol))

@@ -110,9 +110,9 @@ static void survey_stmt(Survey *survey, const Stmt *stmt, Axes scope, int64_t re
     accesses_of_own(facts, stmt, &accesses);
     EACH (access, accesses)
         survey_access(survey, access, scope, repeats);
-    EACH_OWN_EXPR(root, stmt)
-    EACH_SUBEXPR (expr, facts->unit, root)
-        add_to(&profile->work, cost_of(expr), repeats);
+    EACH_OWN_EXPR (root, stmt)
+        EACH_SUBEXPR (expr, facts->unit, root)
+            add_to(&profile->work, cost_of(expr), repeats);
     const Symbol *variable = stmt->kind == STMT_DECLARATION ? stmt->symbol : NULL;
     if (variable && variable->storage != STORAGE_SHARED &&
         (variable->storage == STORAGE_EXCLUSIVE || type_size(variable->type) > 8))

@@ -42,9 +42,9 @@ static const Stmt *lifted(Unit *unit, const Stmt *inner)
     else
         guard = NULL;
     bool can_lift = stmt_is_level(outer, LEVEL_OUTER) && outer->parallel.is_tile;
-    EACH_OWN_EXPR(expr, outer)
-    can_lift =
-        can_lift && !expr_mentions(expr, inner->symbol) && !(expr->holds & (HAS_LOAD | HAS_CALL));
+    EACH_OWN_EXPR (expr, outer)
+        can_lift = can_lift && !expr_mentions(expr, inner->symbol) &&
+                   !(expr->holds & (HAS_LOAD | HAS_CALL));
     if (!can_lift)
         return demoted(unit, inner, true);
     const Stmt *swapped =

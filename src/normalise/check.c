@@ -89,7 +89,8 @@ static void check_stmt(Unit *unit, const Stmt *stmt, Position position)
                 diag_error(unit, item->span,
                            "a label cannot stand beside parallel loops or barriers; use a loop or "
                            "an 'if'");
-    EACH_OWN_EXPR(expr, stmt) check_expr(unit, stmt, expr, position);
+    EACH_OWN_EXPR (expr, stmt)
+        check_expr(unit, stmt, expr, position);
     if (stmt_is_level(stmt, LEVEL_INNER))
         position = (Position){true, !(stmt->body->contains & CONTAINS_INNER)};
     for (int i = 0; i < COUNT_OF(stmt->parts); ++i)

@@ -40,8 +40,7 @@ static void check_uses(Check *check, const Stmt *stmt)
     if (is_nested && (stmt->kind != check->collective->kind || stmt->op != check->collective->op))
         diag_error(unit, stmt->span,
                    "a loop around this one already combines this target in another way");
-    EACH_OWN_EXPR(root, stmt)
-    {
+    EACH_OWN_EXPR (root, stmt) {
         EACH_SUBEXPR (expr, unit, root) {
             bool changes =
                 (expr_target(expr) || expr->kind == EXPR_ADDRESS) && expr_equal(expr->left, target);

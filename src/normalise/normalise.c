@@ -72,8 +72,7 @@ static const Stmt *declare_in_innermost_outer(Rewriter *rewriter, const Stmt *st
 static void check_only_scratch(Unit *unit, const Nest *nest, const Symbol *variable)
 {
     EACH_STMT (stmt, unit, nest->body) {
-        EACH_OWN_EXPR(expr, stmt)
-        {
+        EACH_OWN_EXPR (expr, stmt) {
             if (!expr_mentions(expr, variable))
                 continue;
             const Stmt *first = stmt->init && stmt->init->kind == STMT_EXPR &&
@@ -213,9 +212,9 @@ static bool host_makes_pointers(Unit *unit, const Stmt *stmt)
     if (!stmt || stmt->kind == STMT_PARALLEL)
         return false;
     bool found = stmt->kind == STMT_DECLARATION && stmt->symbol->type->kind == TYPE_POINTER;
-    EACH_OWN_EXPR(root, stmt)
-    EACH_SUBEXPR (expr, unit, root)
-        found |= expr_target(expr) && expr->type->kind == TYPE_POINTER;
+    EACH_OWN_EXPR (root, stmt)
+        EACH_SUBEXPR (expr, unit, root)
+            found |= expr_target(expr) && expr->type->kind == TYPE_POINTER;
     for (int i = 0; i < COUNT_OF(stmt->parts); ++i)
         found |= host_makes_pointers(unit, stmt->parts[i]);
     EACH (item, stmt->items)

@@ -102,8 +102,7 @@ static void code_kernel(Codec *codec, ModuleKernel *kernel, int image_count)
     code_string(codec, &kernel->name);
     code_int(codec, &kernel->slot_count, 1, MAX_HOST_SLOTS);
     code_int(codec, &kernel->argument_count, 0, MAX_ARGUMENTS);
-    CODE_EACH(parameter, codec, kernel->parameters)
-    {
+    CODE_EACH (parameter, codec, kernel->parameters) {
         code_string(codec, &parameter->name);
         code_int(codec, &parameter->kind, 0, PARAMETER_KIND_COUNT - 1);
         code_int(codec, &parameter->scalar, 0, SCALAR_NONE - (parameter->kind == PARAMETER_SCALAR));
@@ -111,8 +110,7 @@ static void code_kernel(Codec *codec, ModuleKernel *kernel, int image_count)
         code_int(codec, &parameter->is_const, 0, 1);
     }
     codec->is_damaged |= kernel->parameters.count > kernel->argument_count;
-    CODE_EACH(entry, codec, kernel->entries)
-    {
+    CODE_EACH (entry, codec, kernel->entries) {
         code_string(codec, &entry->symbol);
         code_string(codec, &entry->layout);
         code_int(codec, &entry->image, 0, image_count - 1);
@@ -122,9 +120,9 @@ static void code_kernel(Codec *codec, ModuleKernel *kernel, int image_count)
         code_int(codec, &entry->follows_early, 0, 1);
         code_int(codec, &entry->is_serial, 0, 1);
     }
-    CODE_EACH(message, codec, kernel->messages) code_string(codec, message);
-    CODE_EACH(step, codec, kernel->steps)
-    {
+    CODE_EACH (message, codec, kernel->messages)
+        code_string(codec, message);
+    CODE_EACH (step, codec, kernel->steps) {
         code_int(codec, &step->step, 0, STEP_COUNT - 1);
         code_int(codec, &step->kind, 0, INT32_MAX);
         code_int(codec, &step->slot, 0, kernel->slot_count - 1);
@@ -139,10 +137,12 @@ static void code_module(Codec *codec, Module *module)
     code_int(codec, &module->target, 0, TARGET_COUNT - 1);
     code_string(codec, &module->architecture);
     code_string(codec, &module->warnings);
-    CODE_EACH(image, codec, module->images) code_bytes(codec, &image->bytes, &image->size);
+    CODE_EACH (image, codec, module->images)
+        code_bytes(codec, &image->bytes, &image->size);
     codec->is_damaged |=
         !module->images.count || (module->target != TARGET_CUDA && module->images.count > 1);
-    CODE_EACH(kernel, codec, module->kernels) code_kernel(codec, kernel, module->images.count);
+    CODE_EACH (kernel, codec, module->kernels)
+        code_kernel(codec, kernel, module->images.count);
 }
 
 Text module_encode(Arena *arena, const Module *module)

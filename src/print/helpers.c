@@ -5,15 +5,29 @@
 #include <string.h>
 
 /* Each with those that must come before it. */
-#define HELPERS(X)                                                                                 \
-    X(limits, "")                                                                                  \
-    X(half, "")                                                                                    \
-    X(extremes, "")                                                                                \
-    X(temporary, "")                                                                               \
-    X(operators, "") X(run, "") X(trap, "") X(follow, "") X(dynamic, "") X(lock, "")               \
-        X(atomic, "operators") X(collective, "operators") X(grid, "collective") X(tile, "run")     \
-            X(launcher, "") X(context, "") X(host, "") X(cpu, "context host")                      \
-                X(sim, "context host") X(watch, "")
+// clang-format off
+#define HELPERS(X) \
+    X(limits, "") \
+    X(half, "") \
+    X(extremes, "") \
+    X(temporary, "") \
+    X(operators, "") \
+    X(run, "") \
+    X(trap, "") \
+    X(follow, "") \
+    X(dynamic, "") \
+    X(lock, "") \
+    X(atomic, "operators") \
+    X(collective, "operators") \
+    X(grid, "collective") \
+    X(tile, "run") \
+    X(launcher, "") \
+    X(context, "") \
+    X(host, "") \
+    X(cpu, "context host") \
+    X(sim, "context host") \
+    X(watch, "")
+// clang-format on
 
 #define EMBED_HELPER(name, needs) EMBED(name##_helper, "runtime/helpers/" #name ".h");
 HELPERS(EMBED_HELPER)

@@ -69,7 +69,8 @@ static const Stmt *with_plain_header(Marking *marking, const Stmt *stmt)
     bool has_any =
         stmt->init && (has_effect(marking, stmt->init) ||
                        (stmt->init->symbol && stmt->init->symbol->storage == STORAGE_SHARED));
-    EACH_OWN_EXPR(expr, stmt) has_any |= expr_has_effect(marking, expr);
+    EACH_OWN_EXPR (expr, stmt)
+        has_any |= expr_has_effect(marking, expr);
     if (!has_any)
         return NULL;
     if (stmt->kind == STMT_IF || stmt->kind == STMT_SWITCH) {

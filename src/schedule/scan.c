@@ -60,7 +60,8 @@ static const Stmt *keep_if_needed(Rewriter *rewriter, const Stmt *stmt)
         is_needed |= part != kept && part->kind != STMT_BLOCK;
     if (!is_needed)
         return stmt_sequence(unit, (StmtList){0});
-    EACH_OWN_EXPR(expr, stmt) need(slice, expr);
+    EACH_OWN_EXPR (expr, stmt)
+        need(slice, expr);
     return kept;
 }
 

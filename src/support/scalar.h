@@ -7,15 +7,22 @@
 
 /* Name, spelling, size and whether it is unsigned, in order of rank. Bundles store these numbers.
  */
-#define SCALAR_KINDS(X)                                                                            \
-    X(SCALAR_BOOL, "bool", 1, true)                                                                \
-    X(SCALAR_I8, "signed char", 1, false)                                                          \
-    X(SCALAR_U8, "unsigned char", 1, true)                                                         \
-    X(SCALAR_I16, "short", 2, false) X(SCALAR_U16, "unsigned short", 2, true)                      \
-        X(SCALAR_I32, "int", 4, false) X(SCALAR_U32, "unsigned int", 4, true)                      \
-            X(SCALAR_I64, "long long", 8, false) X(SCALAR_U64, "unsigned long long", 8, true)      \
-                X(SCALAR_F16, "okl_half", 2, false) X(SCALAR_BF16, "okl_bfloat16", 2, false)       \
-                    X(SCALAR_F32, "float", 4, false) X(SCALAR_F64, "double", 8, false)
+// clang-format off
+#define SCALAR_KINDS(X) \
+    X(SCALAR_BOOL, "bool", 1, true) \
+    X(SCALAR_I8, "signed char", 1, false) \
+    X(SCALAR_U8, "unsigned char", 1, true) \
+    X(SCALAR_I16, "short", 2, false) \
+    X(SCALAR_U16, "unsigned short", 2, true) \
+    X(SCALAR_I32, "int", 4, false) \
+    X(SCALAR_U32, "unsigned int", 4, true) \
+    X(SCALAR_I64, "long long", 8, false) \
+    X(SCALAR_U64, "unsigned long long", 8, true) \
+    X(SCALAR_F16, "okl_half", 2, false) \
+    X(SCALAR_BF16, "okl_bfloat16", 2, false) \
+    X(SCALAR_F32, "float", 4, false) \
+    X(SCALAR_F64, "double", 8, false)
+// clang-format on
 
 #define SCALAR_NAME(name, spelling, size, is_unsigned) name,
 typedef enum { SCALAR_KINDS(SCALAR_NAME) SCALAR_NONE } ScalarKind;
@@ -33,16 +40,35 @@ typedef struct {
 } Scalar;
 
 /* Name, spelling, and how tightly it binds. Bundles store these numbers. */
-#define OPERATORS(X)                                                                               \
-    X(OP_NONE, "", 0)                                                                              \
-    X(OP_COMMA, ",", 1)                                                                            \
-    X(OP_OR, "||", 4)                                                                              \
-    X(OP_AND, "&&", 5) X(OP_BIT_OR, "|", 6) X(OP_BIT_XOR, "^", 7) X(OP_BIT_AND, "&", 8)            \
-        X(OP_EQ, "==", 9) X(OP_NE, "!=", 9) X(OP_LT, "<", 10) X(OP_LE, "<=", 10) X(OP_GT, ">", 10) \
-            X(OP_GE, ">=", 10) X(OP_SHL, "<<", 11) X(OP_SHR, ">>", 11) X(OP_ADD, "+", 12)          \
-                X(OP_SUB, "-", 12) X(OP_MUL, "*", 13) X(OP_DIV, "/", 13) X(OP_MOD, "%", 13)        \
-                    X(OP_PLUS, "+", 14) X(OP_NEGATE, "-", 14) X(OP_NOT, "!", 14)                   \
-                        X(OP_COMPLEMENT, "~", 14) X(OP_MIN, "min", 15) X(OP_MAX, "max", 15)
+// clang-format off
+#define OPERATORS(X) \
+    X(OP_NONE, "", 0) \
+    X(OP_COMMA, ",", 1) \
+    X(OP_OR, "||", 4) \
+    X(OP_AND, "&&", 5) \
+    X(OP_BIT_OR, "|", 6) \
+    X(OP_BIT_XOR, "^", 7) \
+    X(OP_BIT_AND, "&", 8) \
+    X(OP_EQ, "==", 9) \
+    X(OP_NE, "!=", 9) \
+    X(OP_LT, "<", 10) \
+    X(OP_LE, "<=", 10) \
+    X(OP_GT, ">", 10) \
+    X(OP_GE, ">=", 10) \
+    X(OP_SHL, "<<", 11) \
+    X(OP_SHR, ">>", 11) \
+    X(OP_ADD, "+", 12) \
+    X(OP_SUB, "-", 12) \
+    X(OP_MUL, "*", 13) \
+    X(OP_DIV, "/", 13) \
+    X(OP_MOD, "%", 13) \
+    X(OP_PLUS, "+", 14) \
+    X(OP_NEGATE, "-", 14) \
+    X(OP_NOT, "!", 14) \
+    X(OP_COMPLEMENT, "~", 14) \
+    X(OP_MIN, "min", 15) \
+    X(OP_MAX, "max", 15)
+// clang-format on
 
 #define OPERATOR_NAME(name, spelling, precedence) name,
 typedef enum { OPERATORS(OPERATOR_NAME) OPERATOR_COUNT } Operator;

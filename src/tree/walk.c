@@ -184,8 +184,8 @@ bool expr_mentions(const Expr *expr, const Symbol *symbol)
 bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol)
 {
     EACH_STMT (part, unit, stmt)
-        EACH_OWN_EXPR(expr, part)
-    if (expr_mentions(expr, symbol))
-        return true;
+        EACH_OWN_EXPR (expr, part)
+            if (expr_mentions(expr, symbol))
+                return true;
     return false;
 }

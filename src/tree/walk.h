@@ -28,7 +28,8 @@ const Expr *walk_next_expr(Walk *walk, const Expr *root);
         for (const Expr *name = (stmt)->exprs[name##_at]; name; (name) = NULL)
 #define EACH_EXPR(name, unit, root)                                                                \
     EACH_STMT (name##_owner, unit, root)                                                           \
-    EACH_OWN_EXPR(name##_top, name##_owner) EACH_SUBEXPR (name, unit, name##_top)
+        EACH_OWN_EXPR (name##_top, name##_owner)                                                   \
+            EACH_SUBEXPR (name, unit, name##_top)
 
 /* A callback returns the replacement, or NULL to have the parts rewritten. A pass that needs
  * state puts a Rewriter first in its own struct. */

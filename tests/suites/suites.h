@@ -7,12 +7,25 @@
 #include <check.h>
 #include <string.h>
 
-#define SUITES(X)                                                                                  \
-    X(preprocess)                                                                                  \
-    X(diagnostics)                                                                                 \
-    X(axis)                                                                                        \
-    X(golden) X(cases) X(simulator) X(faults) X(limits) X(files) X(npy) X(command) X(launch)       \
-        X(memory) X(cache) X(bundle) X(threads)
+// clang-format off
+#define SUITES(X) \
+    X(preprocess) \
+    X(diagnostics) \
+    X(axis) \
+    X(golden) \
+    X(cases) \
+    X(simulator) \
+    X(faults) \
+    X(limits) \
+    X(files) \
+    X(npy) \
+    X(command) \
+    X(launch) \
+    X(memory) \
+    X(cache) \
+    X(bundle) \
+    X(threads)
+// clang-format on
 #define DECLARE_SUITE(name) void add_##name##_tests(TCase *tests);
 SUITES(DECLARE_SUITE)
 

@@ -202,6 +202,9 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     bool has_tiles = nest->body->contains & CONTAINS_GROUP_CALL;
     if (!(shape->axes & AXES_INNER))
         return (Choice){layout, "it has no inner loop"};
+    if (profile->statements > MOST_PACKED_STATEMENTS && positions >= WARP / 2 &&
+        positions <= MAX_BLOCK_THREADS)
+        return (Choice){layout, "it is long, so registers and not its block's size limit it"};
     if (!positions || (positions > MAX_BLOCK_THREADS * 16 && !shape->has_exclusive))
         return choose_for_loops(nest, profile);
     layout.x = nest->body->contains & CONTAINS(STMT_SCAN) || shape->shared_bytes

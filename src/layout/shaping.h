@@ -14,6 +14,7 @@ enum {
     LIGHT_WORK = 400,
     UNROLLED_WORK = 10000, /* of all a thread's copies; more is slow to compile and gains little */
     MOST_INTERLEAVED_STATEMENTS = 120,
+    MOST_PACKED_STATEMENTS = 300,
     PRIVATE_BYTES = 256,     /* that one thread can keep in registers beside its working values */
     SHARED_BYTES = 24 << 10, /* of a block, so that several fit on a multiprocessor */
     RESIDENT_BLOCKS = 1056,

@@ -1,4 +1,4 @@
-/* latency.c: what a launch and a build cost on a GPU, beside the bare driver. */
+/* latency.c: what a launch, a build and a copy cost on a GPU, beside the bare driver. */
 #include "bench/measure.h"
 #include "devices/cuda/driver.h"
 #include "kernel.h"
@@ -114,6 +114,28 @@ static void time_builds(Arena *arena, oklc_device *device)
     printf("%-32s %8.0f ms\n", "64 cold builds at once", (now_microseconds() - start) / 1e3);
 }
 
+static void time_copies(oklc_device *device)
+{
+    enum { BYTES = 256 << 20 };
+    void *far, *near[] = {malloc(BYTES), NULL};
+    must(oklc_alloc(device, BYTES, &far));
+    must(oklc_alloc_pinned(device, BYTES, &near[1]));
+    for (int is_pinned = 0; is_pinned < 2; ++is_pinned) {
+        double times[2][ROUNDS];
+        for (int round = 0; round < ROUNDS; ++round) {
+            for (int is_large = 0; is_large < 2; ++is_large) {
+                double start = now_microseconds();
+                must(oklc_copy(device, near[is_pinned], far, is_large ? BYTES : 8));
+                times[is_large][round] = now_microseconds() - start;
+            }
+        }
+        printf("copy to %-24s %8.1f us for 8 bytes, %.1f GB/s for 256 MB\n",
+               is_pinned ? "pinned memory" : "plain memory", median(times[0], ROUNDS),
+               BYTES / median(times[1], ROUNDS) / 1e3);
+    }
+    free(near[0]);
+}
+
 static void measure_growth(Arena *arena, const Setup *setup)
 {
     oklc_source source = source_with(arena, 1);
@@ -157,6 +179,7 @@ int main(void)
     must(oklc_graph_end(setup.device, setup.stream, &setup.graph));
     time_launches(&setup);
     time_builds(&arena, setup.device);
+    time_copies(setup.device);
     measure_growth(&arena, &setup);
     oklc_device_close(setup.device);
     return 0;

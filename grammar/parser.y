@@ -26,7 +26,11 @@ int okl_lex(OKL_STYPE *value, Span *span, Parser *parser);
 #define UNIT (parser->unit)
 /* A phrase is where its first token is, and so are the nodes built for it. */
 #define YYLLOC_DEFAULT(current, parts, count) (UNIT->span = (current) = YYRHSLOC(parts, (count) ? 1 : 0))
-#define YYSTACK_USE_ALLOCA 1 /* so that an abandoned compilation leaks nothing */
+/* Stacks grow in the arena, so that an abandoned compilation leaks nothing. Bison's lookahead check
+ * allocates where the parser is out of reach. */
+static _Thread_local Arena *stack_arena;
+#define YYMALLOC(size) arena_alloc(stack_arena, size)
+#define YYFREE(stack) ((void)(stack))
 #define YYMAXDEPTH (16 * MAX_STMT_DEPTH)
 
 #define DECLARATOR(which, ...) declarator_new(parser, (Declarator){.kind = (which), __VA_ARGS__})
@@ -37,6 +41,8 @@ static void okl_error(const Span *span, Parser *parser, const char *message)
     diag_fatal(UNIT, *span, "the code nests deeper than the limit of %d", MAX_STMT_DEPTH);
 }
 }
+
+%initial-action { stack_arena = parser->unit->arena; }
 
 %token DIRECT "a list in braces" /* stands before the brace of `int x{3}` */
 %token START_FILE START_EXPRESSION START_STATEMENTS

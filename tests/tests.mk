@@ -27,9 +27,11 @@ test-gpu: $(BUILD)/tests/suites $(BUILD)/tests/generated
 	OKLC_TEST_DEVICES=cuda $(RUN_SUITES) cases files launch memory bundle threads
 	$(BUILD)/tests/generated cuda 0 $(GENERATED_KERNELS)
 
+# LeakSanitizer misreads the thread-local blocks of loaded kernels, so it is told to leave them alone.
 # OpenMP's runtime is not built for ThreadSanitizer, which would take its workers for races.
 test-sanitized:
-	+$(call make_variant,address) CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
+	+ASAN_OPTIONS=intercept_tls_get_addr=0 $(call make_variant,address) \
+	    CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' \
 	    GENERATED_KERNELS=20 test
 	+OMP_NUM_THREADS=1 $(call make_variant,thread) CFLAGS='-O1 -g -fsanitize=thread' test/threads
 

@@ -3,11 +3,16 @@
 #include "support/file.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The loader has a lock of its own, but ThreadSanitizer cannot see it, and would report races in
+ * applications that build on several threads. */
+static pthread_mutex_t loader_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The loader takes two files of one name for the same, and descriptors are used again. So the path
  * spells the file's inode number, a "./" or a "//" for each bit. */
@@ -35,7 +40,9 @@ static oklc_status find_entries(HostCode *code, const Module *module)
         file_in_memory(module->images.items[0].bytes, (size_t)module->images.items[0].size);
     if (descriptor < 0)
         return fail(OKLC_FAILED, "cannot make a file in memory: %m");
+    pthread_mutex_lock(&loader_lock);
     code->library = open_library(descriptor);
+    pthread_mutex_unlock(&loader_lock);
     close(descriptor);
     if (!code->library)
         return fail(OKLC_FAILED, "cannot load %s: %s", code->kernel->name, dlerror());
@@ -70,8 +77,10 @@ oklc_status host_load(void *host, const Module *module, const ModuleKernel *kern
 void host_unload(UNUSED void *host, void *code)
 {
     void *library = ((HostCode *)code)->library;
+    pthread_mutex_lock(&loader_lock);
     if (library)
         dlclose(library);
+    pthread_mutex_unlock(&loader_lock);
     free(code);
 }
 

@@ -17,20 +17,23 @@
 #include <cpuid.h>
 
 /* __builtin_cpu_supports would ask in every process that starts, which is slow in a virtual
- * machine. AVX-512 is left unused: with it, GCC 12 makes aligned stores to local arrays that are
- * not aligned. */
+ * machine. */
 static const char *processor_level(void)
 {
-    enum { AVX_STATE = 0x06 };
+    enum { AVX_STATE = 0x06, AVX512_STATE = 0xE6 };
     const unsigned basic = bit_FMA | bit_OSXSAVE | bit_MOVBE | bit_F16C,
-                   third = bit_AVX2 | bit_BMI | bit_BMI2;
+                   third = bit_AVX2 | bit_BMI | bit_BMI2,
+                   fourth = bit_AVX512F | bit_AVX512CD | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL;
     unsigned unused, first, extended, saved;
     if (!__get_cpuid(1, &unused, &unused, &first, &unused) || (first & basic) != basic ||
         !__get_cpuid_count(7, 0, &unused, &extended, &unused, &unused))
         return "cpu:x86-64";
     __asm__("xgetbv" : "=a"(saved), "=d"(unused) : "c"(0));
-    return (extended & third) == third && (saved & AVX_STATE) == AVX_STATE ? "cpu:x86-64-v3"
-                                                                           : "cpu:x86-64";
+    if ((extended & third) != third || (saved & AVX_STATE) != AVX_STATE)
+        return "cpu:x86-64";
+    return (extended & fourth) == fourth && (saved & AVX512_STATE) == AVX512_STATE
+               ? "cpu:x86-64-v4"
+               : "cpu:x86-64-v3";
 }
 #endif
 
@@ -69,8 +72,11 @@ static StringList command_for(Arena *arena, const Module *module)
                                  "-fno-exceptions -fno-rtti -fno-threadsafe-statics -fsigned-char "
                                  "-fno-strict-aliasing -fno-math-errno "
                                  "-fdiagnostics-color=never -Wl,--as-needed,-z,defs";
-    static const char *const own[] = {[TARGET_CPU] = "-O3 -fopenmp -fno-trapping-math",
-                                      [TARGET_SIM] = "-O1 -fwrapv -fsanitize=alignment"};
+    /* In the vector epilogue of an AVX-512 loop, GCC 12 takes local arrays to be more aligned than
+     * they are. */
+    static const char *const own[] = {
+        [TARGET_CPU] = "-O3 -fopenmp -fno-trapping-math --param=vect-epilogues-nomask=0",
+        [TARGET_SIM] = "-O1 -fwrapv -fsanitize=alignment"};
     StringList command = {0};
     const char *compiler;
     identify(&compiler);

@@ -98,16 +98,10 @@ static const Stmt *distribute_inner(Distribution *distribution, const Stmt *loop
              .body = with_counter(unit, loop, first, offset, guard, false, body));
     if (!strides)
         return with_extent_check(unit, &expander->shape, loop, copies);
-    if (body->contains & CONTAINS_SYNC) {
-        bool reuses_shared = false;
-        EACH_STMT (stmt, unit, body)
-            reuses_shared |=
-                stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_SHARED;
-        if (reuses_shared)
-            copies = stmt_pair(unit, copies,
-                               STMT(unit, STMT_BARRIER,
-                                    .barrier.cause = "the next iteration reuses shared memory"));
-    }
+    if ((body->contains & CONTAINS_SYNC) && stmt_declares_shared(unit, body))
+        copies = stmt_pair(
+            unit, copies,
+            STMT(unit, STMT_BARRIER, .barrier.cause = "the next iteration reuses shared memory"));
     return stmt_count(unit, base, expr_int(unit, 0), loop->trips, span,
                       loop->trips->is_constant ? NULL : expr_int(unit, 1), copies);
 }

@@ -163,15 +163,6 @@ static Choice choose_for_loops(const Nest *nest, const Profile *profile)
         "its long inner loops stream through memory, so each thread takes runs of neighbours"};
 }
 
-/* The largest factor up to `most` that divides the extent and leaves at least `least`. */
-static int factor_of(int extent, int64_t most, int least)
-{
-    int factor = (int)max64(1, min64(most, extent / least));
-    while (extent % factor)
-        --factor;
-    return factor;
-}
-
 /* Such as a small matrix applied to each element of a mesh. Copies of the outer iteration share
  * each load of the table, and repeats share each load of shared memory. Gives the best size of
  * block. */

@@ -5,6 +5,14 @@ int floor_power_of_two(int64_t value)
     return value < 1 ? 1 : 1 << (63 - __builtin_clzll((uint64_t)min64(value, 1 << 20)));
 }
 
+int factor_of(int extent, int64_t most, int least)
+{
+    for (int factor = (int)min64(most, extent / least); factor > 1; --factor)
+        if (extent % factor == 0)
+            return factor;
+    return 1;
+}
+
 int64_t weight_along(const Profile *profile, int dim)
 {
     int64_t weight = 0;
@@ -71,14 +79,13 @@ void pack_block(const Profile *profile, Layout *layout, int block)
 
 void coarsen(const Profile *profile, Layout *layout, int dim, int factor, bool allows_runs)
 {
-    int64_t extent = layout->threads[dim];
-    while (extent % factor)
-        --factor;
+    int extent = layout->threads[dim];
+    factor = factor_of(extent, factor, 1);
     layout->run[dim] =
         allows_runs && is_power_of_two(factor) &&
                 weight_along(profile, layout_source_dim(layout, dim))
             ? (int)min64(factor, natural_run(profile, layout_source_dim(layout, dim)))
             : 1;
     layout->repeats[dim] = factor / layout->run[dim];
-    layout->threads[dim] = (int)(extent / factor);
+    layout->threads[dim] = extent / factor;
 }

@@ -21,6 +21,8 @@ enum {
 };
 
 int floor_power_of_two(int64_t value);
+/* The largest factor up to `most` that divides the extent and leaves at least `least`. */
+int factor_of(int extent, int64_t most, int least);
 /* How many accesses are contiguous along that dimension of the source. */
 int64_t weight_along(const Profile *profile, int dim);
 /* The run that gives the narrowest contiguous stream a full access, unless the widest would then

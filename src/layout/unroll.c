@@ -10,14 +10,6 @@ typedef struct {
     Facts *facts;
 } Unroller;
 
-static bool declares_shared(Unit *unit, const Stmt *body)
-{
-    EACH_STMT (stmt, unit, body)
-        if (stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_SHARED)
-            return true;
-    return false;
-}
-
 static const Stmt *unroll_tree(Rewriter *rewriter, const Stmt *loop)
 {
     Unit *unit = rewriter->unit;
@@ -26,7 +18,7 @@ static const Stmt *unroll_tree(Rewriter *rewriter, const Stmt *loop)
     if (!counting || counting->stride || counting->trips < 1 ||
         counting->trips * loop->size > MOST_UNROLLED_STATEMENTS || loop->unroll ||
         (loop->contains & CONTAINS_JUMP) || loop->init->symbol->is_address_taken ||
-        declares_shared(unit, loop))
+        stmt_declares_shared(unit, loop))
         return NULL;
     const Symbol *counter = loop->init->symbol;
     Scalar value = counting->start->value;

@@ -189,3 +189,11 @@ bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol)
                 return true;
     return false;
 }
+
+bool stmt_declares_shared(Unit *unit, const Stmt *stmt)
+{
+    EACH_STMT (part, unit, stmt)
+        if (part->kind == STMT_DECLARATION && part->symbol->storage == STORAGE_SHARED)
+            return true;
+    return false;
+}

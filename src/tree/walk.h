@@ -56,5 +56,6 @@ const Stmt *stmt_duplicate(Unit *unit, const Stmt *stmt, Map *values);
 Axes axes_within(Unit *unit, const Stmt *stmt);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol);
+bool stmt_declares_shared(Unit *unit, const Stmt *stmt);
 
 #endif

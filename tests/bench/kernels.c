@@ -29,7 +29,6 @@ typedef struct {
 } Bench;
 
 typedef struct {
-    Bench *bench;
     Arena arena;
     oklc_device *device;
     KernelFile file;
@@ -116,7 +115,7 @@ static void tune(Workload *workload)
 
 static void bench_file(Bench *bench, const char *path)
 {
-    Workload workload = {.bench = bench};
+    Workload workload = {0};
     Arena *arena = &workload.arena;
     workload.file = kernel_file_read(arena, path);
     must(oklc_device_open(bench->device_name, &workload.device));

@@ -206,8 +206,8 @@ static AxisInfo of_name(AxisStudy *study, const Symbol *symbol)
 {
     AxisInfo *info = map_get(&study->known, symbol);
     if (!info) {
-        info = ARENA_CLONE(study->facts->unit->arena, &nothing);
-        map_put(study->facts->unit->arena, &study->known, symbol, info);
+        info = ARENA_CLONE(study->facts->unit->scratch, &nothing);
+        map_put(study->facts->unit->scratch, &study->known, symbol, info);
         *info = of_variable(study, symbol);
     }
     AxisInfo result = *info;

@@ -18,7 +18,7 @@ static bool resolve_position(Resolver *resolver, const Symbol *symbol, Polynomia
     if (!known && !is_position && !facts->resolver.resolve(&facts->resolver, symbol, value))
         return false;
     if (!known) {
-        known = ARENA_NEW(unit->arena, Polynomial);
+        known = ARENA_NEW(unit->scratch, Polynomial);
         *known = polynomial_of(unit, is_position ? loop->start : fact->definition, resolver);
         if (is_position)
             *known = polynomial_add(
@@ -26,7 +26,7 @@ static bool resolve_position(Resolver *resolver, const Symbol *symbol, Polynomia
                 polynomial_multiply(
                     unit, polynomial_of(unit, loop->stride, resolver),
                     polynomial_factor(unit, dependences->positions[loop->parallel.dim])));
-        map_put(unit->arena, &dependences->resolved, symbol, known);
+        map_put(unit->scratch, &dependences->resolved, symbol, known);
     }
     *value = *known;
     return true;
@@ -35,7 +35,7 @@ static bool resolve_position(Resolver *resolver, const Symbol *symbol, Polynomia
 Dependences *dependences_new(Facts *facts, const int64_t extents[DIMENSIONS])
 {
     Unit *unit = facts->unit;
-    Dependences *dependences = ARENA_NEW(unit->arena, Dependences);
+    Dependences *dependences = ARENA_NEW(unit->scratch, Dependences);
     *dependences = (Dependences){.resolver.resolve = resolve_position, .facts = facts};
     for (int dim = 0; dim < DIMENSIONS; ++dim) {
         Symbol *position = symbol_local(unit, TYPE_INT, "position");
@@ -118,12 +118,12 @@ static void add_unknown(Equation *equation, int64_t coefficient, Range range)
                             : (Unknown){-coefficient, {-range.high, -range.low}};
 }
 
-static bool has_solution(Equation equation, Range wanted)
+static bool has_solution(Equation *equation, Range wanted)
 {
     enum { MOST_STEPS = 200 };
-    equation.budget = MOST_STEPS;
-    qsort(equation.unknowns, (size_t)equation.count, sizeof(Unknown), larger_first);
-    return may_solve(&equation, 0, wanted);
+    equation->budget = MOST_STEPS;
+    qsort(equation->unknowns, (size_t)equation->count, sizeof(Unknown), larger_first);
+    return may_solve(equation, 0, wanted);
 }
 
 /* The same for every thread, and from one statement to the next. */
@@ -150,9 +150,21 @@ static void add_terms(Facts *facts, Equation *equation, Polynomial polynomial, i
                     term.count == 1 ? range_of(facts, term.factors[0]) : range_of_type(TYPE_WIDE));
 }
 
-static Polynomial without(Unit *unit, Polynomial polynomial, Term term)
+/* A copy in `room`, which holds MAX_TERMS. */
+static Polynomial copied_into(Term *room, Polynomial polynomial)
 {
-    return polynomial_add(unit, polynomial, -1, (Polynomial){.terms = {&term, 1, 1}});
+    EACH (term, polynomial.terms)
+        room[term_at] = term;
+    polynomial.terms.items = room;
+    polynomial.terms.capacity = MAX_TERMS;
+    return polynomial;
+}
+
+static void take_from_both(Unit *unit, Polynomial *first, Polynomial *second, Term term)
+{
+    term.coefficient = -term.coefficient;
+    polynomial_add_term(unit, first, term);
+    polynomial_add_term(unit, second, term);
 }
 
 static int64_t coefficient_of(Polynomial polynomial, const Term *like)
@@ -167,13 +179,11 @@ static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Tou
 {
     Facts *facts = dependences->facts;
     Unit *unit = facts->unit;
-    Polynomial first = a->offset, second = b->offset;
-    EACH (term, a->offset.terms) {
-        if (!coefficient_of(second, &term) || !is_invariant(facts, &term))
-            continue;
-        first = without(unit, first, term);
-        second = without(unit, second, term);
-    }
+    Term room[2][MAX_TERMS];
+    Polynomial first = copied_into(room[0], a->offset), second = copied_into(room[1], b->offset);
+    EACH (term, a->offset.terms)
+        if (coefficient_of(second, &term) && is_invariant(facts, &term))
+            take_from_both(unit, &first, &second, term);
     /* Where both move alike along a dimension, only the difference of their positions matters. */
     int64_t slopes[DIMENSIONS] = {0};
     bool may_differ_unseen = false;
@@ -182,8 +192,7 @@ static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Tou
         position.coefficient = coefficient_of(first, &position);
         if (position.coefficient && position.coefficient == coefficient_of(second, &position)) {
             slopes[dim] = position.coefficient;
-            first = without(unit, first, position);
-            second = without(unit, second, position);
+            take_from_both(unit, &first, &second, position);
         } else if ((axes & AXIS_INNER(dim)) && position.factors[0]->symbol->extent > 1) {
             may_differ_unseen |= a->by_all || b->by_all || ((a->axes | b->axes) & AXIS_INNER(dim));
         }
@@ -198,7 +207,8 @@ static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Tou
         int differing = may_differ_unseen ? -1 : choice / 2;
         if (differing >= 0 && !slopes[differing])
             continue;
-        Equation equation = {0};
+        Equation equation;
+        equation.count = 0;
         add_terms(facts, &equation, first, 1);
         add_terms(facts, &equation, second, -1);
         for (int dim = (int)max64(differing, 0); dim < DIMENSIONS; ++dim) {
@@ -208,10 +218,27 @@ static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Tou
                         : choice % 2     ? (Range){-reach, -1}
                                          : (Range){1, reach});
         }
-        if (has_solution(equation, wanted))
+        if (has_solution(&equation, wanted))
             return true;
     }
     return false;
+}
+
+bool touches_are_alike(const Touch *a, const Touch *b)
+{
+    const Access *one = &a->access, *other = &b->access;
+    if (one->region.base != other->region.base || one->region.spaces != other->region.spaces ||
+        one->region.is_pointee != other->region.is_pointee || one->writes != other->writes ||
+        one->update != other->update || a->axes != b->axes || a->by_all != b->by_all)
+        return false;
+    if (a->offset.is_unknown || b->offset.is_unknown)
+        return a->offset.is_unknown && b->offset.is_unknown;
+    bool are_alike = a->offset.constant == b->offset.constant &&
+                     a->offset.terms.count == b->offset.terms.count &&
+                     type_size(one->place->type) == type_size(other->place->type);
+    EACH_REF (term, a->offset.terms)
+        are_alike = are_alike && coefficient_of(b->offset, term) == term->coefficient;
+    return are_alike;
 }
 
 static bool updates_commute(const Access *a, const Access *b)

@@ -21,6 +21,8 @@ typedef struct {
 /* `extents` bound the inner positions; 0 is no bound. */
 Dependences *dependences_new(Facts *facts, const int64_t extents[DIMENSIONS]);
 Touch touch_of(Dependences *dependences, Access access, Axes axes, bool by_all);
+/* True only if whatever conflicts with one conflicts with the other. */
+bool touches_are_alike(const Touch *a, const Touch *b);
 /* False only with proof. `axes` are all the inner dimensions of the nest. */
 bool touches_conflict(Dependences *dependences, const Touch *a, const Touch *b, Axes axes);
 

@@ -27,7 +27,7 @@ unsigned effects_of_calls(Unit *unit, const Stmt *stmt)
     unsigned effects = stmt->contains & CONTAINS(STMT_ASM) ? EFFECT_OUTSIDE | EFFECT_THREADS : 0;
     if (stmt->holds & HAS_EXTERNAL)
         effects |= EFFECT_UNKNOWN;
-    EACH_EXPR (expr, unit, stmt)
+    EACH_EXPR_HOLDING (expr, unit, stmt, HAS_CALLEE)
         if (expr->kind == EXPR_CALL || (expr->kind == EXPR_NAME && expr->symbol->builtin))
             effects |= effects_of(expr->symbol);
     return effects;
@@ -57,7 +57,7 @@ static void summarise(Unit *unit, Symbol *symbol, int depth)
     function->is_being_visited = true;
     function->written_parameters = UINT64_MAX;
     function->size = function->body->size;
-    EACH_EXPR (expr, unit, function->body) {
+    EACH_EXPR_HOLDING (expr, unit, function->body, HAS_CALLEE) {
         if (expr->kind != EXPR_CALL || !expr->symbol->function)
             continue;
         if (depth <= MAX_CALL_DEPTH)
@@ -67,12 +67,14 @@ static void summarise(Unit *unit, Symbol *symbol, int depth)
         if (max64(depth, function->depth) > MAX_CALL_DEPTH)
             diag_fatal(unit, expr->span, "calls nest deeper than the limit of %d", MAX_CALL_DEPTH);
     }
-    AccessList accesses = function->is_kernel
-                              ? (AccessList){0}
-                              : accesses_of_stmt(facts_of(unit, function->body), function->body);
-    function->written_parameters = 0;
-    EACH (access, accesses)
-        note_access(function, access);
+    BORROWING (unit->scratch) {
+        AccessList accesses =
+            function->is_kernel ? (AccessList){0}
+                                : accesses_of_stmt(facts_of(unit, function->body), function->body);
+        function->written_parameters = 0;
+        EACH (access, accesses)
+            note_access(function, access);
+    }
     function->effects |= effects_of_calls(unit, function->body) & ~(unsigned)ANY_MEMORY;
 
     EACH_STMT (stmt, unit, function->body)

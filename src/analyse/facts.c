@@ -12,13 +12,13 @@ Fact *fact_of(Facts *facts, const Symbol *symbol)
     Fact *fact = map_get(&facts->by_symbol, symbol);
     if (fact)
         return fact;
-    fact = ARENA_NEW(facts->unit->arena, Fact);
+    fact = ARENA_NEW(facts->unit->scratch, Fact);
     bool is_index = symbol->storage != STORAGE_PARTIAL;
     fact->varies = is_index ? symbol->axes : 0;
     fact->range = symbol->extent ? (Range){0, symbol->extent - 1} : range_of_type(symbol->type);
     if (symbol->builtin && symbol->builtin->result == RESULT_INDEX)
         fact->varies = symbol->name->text[0] == 't' ? AXES_INNER : AXES_OUTER;
-    map_put(facts->unit->arena, &facts->by_symbol, symbol, fact);
+    map_put(facts->unit->scratch, &facts->by_symbol, symbol, fact);
     return fact;
 }
 
@@ -104,16 +104,14 @@ static void count_writes(Facts *facts, const Stmt *code)
             note_write(facts, stmt->target);
         if (stmt->kind == STMT_COMBINE && stmt->combine.is_scan)
             note_write(facts, stmt->value);
-        EACH_OWN_EXPR (root, stmt) {
-            EACH_SUBEXPR (expr, facts->unit, root) {
-                note_write(facts, expr_target(expr));
-                bool lends = expr->kind == EXPR_ADDRESS ||
-                             (expr->type->kind == TYPE_ARRAY && expr_is_place(expr));
-                const Symbol *lent =
-                    lends ? expr_variable(expr->kind == EXPR_ADDRESS ? expr->operand : expr) : NULL;
-                if (lent)
-                    fact_of(facts, lent)->escapes = true;
-            }
+        EACH_OWN_SUBEXPR_HOLDING (expr, facts->unit, stmt, HAS_VARIABLE_WRITE | HAS_LENDING) {
+            note_write(facts, expr_target(expr));
+            bool lends = expr->kind == EXPR_ADDRESS ||
+                         (expr->type->kind == TYPE_ARRAY && expr_is_place(expr));
+            const Symbol *lent =
+                lends ? expr_variable(expr->kind == EXPR_ADDRESS ? expr->operand : expr) : NULL;
+            if (lent)
+                fact_of(facts, lent)->escapes = true;
         }
     }
 }
@@ -157,7 +155,7 @@ static void count_plain_loop(Facts *facts, const Stmt *loop, Axes scope)
     if (fact->writes != 1 || fact->escapes || !type_is_integer(init->symbol->type) ||
         !symbol_is_private(init->symbol))
         return;
-    Counting *counting = ARENA_NEW(facts->unit->arena, Counting);
+    Counting *counting = ARENA_NEW(facts->unit->scratch, Counting);
     counting->start = init->expr;
     counting->is_subtracted = step->op == OP_SUB;
     if (step->op == OP_ADD || step->op == OP_SUB)
@@ -208,7 +206,7 @@ static bool write_out(Resolver *resolver, const Symbol *symbol, Polynomial *valu
         return false;
     if (!fact->polynomial) {
         Polynomial polynomial = polynomial_of(facts->unit, fact->definition, resolver);
-        fact->polynomial = ARENA_CLONE(facts->unit->arena, &polynomial);
+        fact->polynomial = ARENA_CLONE(facts->unit->scratch, &polynomial);
     }
     *value = *fact->polynomial;
     return true;
@@ -216,7 +214,7 @@ static bool write_out(Resolver *resolver, const Symbol *symbol, Polynomial *valu
 
 Facts *facts_of(Unit *unit, const Stmt *code)
 {
-    Facts *facts = ARENA_NEW(unit->arena, Facts);
+    Facts *facts = ARENA_NEW(unit->scratch, Facts);
     *facts = (Facts){.resolver.resolve = write_out, .unit = unit};
     count_writes(facts, code);
     trace_pointers(facts, code);

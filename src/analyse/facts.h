@@ -47,6 +47,7 @@ typedef struct {
     Map by_symbol;
 } Facts;
 
+/* They live in the unit's scratch arena, and grow there as they are asked. */
 Facts *facts_of(Unit *unit, const Stmt *code);
 /* Never NULL. */
 Fact *fact_of(Facts *facts, const Symbol *symbol);

@@ -98,15 +98,11 @@ void trace_pointers(Facts *facts, const Stmt *code)
     EACH_STMT (stmt, unit, code) {
         if (stmt->kind == STMT_DECLARATION && stmt->expr &&
             stmt->symbol->type->kind == TYPE_POINTER)
-            PUSH(unit->arena, bindings, (Binding){stmt->symbol, stmt->expr});
-        EACH_OWN_EXPR (root, stmt) {
-            if (!(root->holds & HAS_WRITE))
-                continue;
-            EACH_SUBEXPR (expr, unit, root)
-                if (expr->kind == EXPR_ASSIGN && expr->op == OP_NONE &&
-                    expr->left->kind == EXPR_NAME && expr->type->kind == TYPE_POINTER)
-                    PUSH(unit->arena, bindings, (Binding){expr->left->symbol, expr->right});
-        }
+            PUSH(unit->scratch, bindings, (Binding){stmt->symbol, stmt->expr});
+        EACH_OWN_SUBEXPR_HOLDING (expr, unit, stmt, HAS_VARIABLE_WRITE)
+            if (expr->kind == EXPR_ASSIGN && expr->op == OP_NONE && expr->left->kind == EXPR_NAME &&
+                expr->type->kind == TYPE_POINTER)
+                PUSH(unit->scratch, bindings, (Binding){expr->left->symbol, expr->right});
     }
     bool changed = true;
     for (int round = 0; changed; ++round) {
@@ -188,7 +184,7 @@ static void add_access(Facts *facts, AccessList *accesses, Access access)
                        access.region.spaces == SPACE_GLOBAL &&
                        (type_element(access.region.base->type)->qualifiers & QUALIFIER_CONST);
     if (access.region.spaces && !is_constant && (access.reads || access.writes))
-        PUSH(facts->unit->arena, *accesses, access);
+        PUSH(facts->unit->scratch, *accesses, access);
 }
 
 /* What working out the address of a place reads. */
@@ -272,6 +268,12 @@ void accesses_of_own(Facts *facts, const Stmt *stmt, AccessList *accesses)
     }
     EACH_OWN_EXPR (expr, stmt)
         accesses_of_expr(facts, expr, accesses);
+}
+
+void replace_accesses(Facts *facts, const Stmt *stmt, AccessList *accesses)
+{
+    accesses->count = 0;
+    accesses_of_own(facts, stmt, accesses);
 }
 
 AccessList accesses_of_stmt(Facts *facts, const Stmt *stmt)

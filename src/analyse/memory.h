@@ -2,6 +2,7 @@
 #ifndef OKLC_ANALYSE_MEMORY_H
 #define OKLC_ANALYSE_MEMORY_H
 #include "analyse/facts.h"
+#include "tree/walk.h"
 
 typedef struct {
     const Expr *place; /* NULL when a call makes the access */
@@ -24,6 +25,15 @@ Polynomial offset_of_place(Facts *facts, const Expr *place, Resolver *resolver);
 void accesses_of_expr(Facts *facts, const Expr *expr, AccessList *accesses);
 void accesses_of_own(Facts *facts, const Stmt *stmt, AccessList *accesses);
 AccessList accesses_of_stmt(Facts *facts, const Stmt *stmt);
+/* Leaves only the statement's own accesses in the list. */
+void replace_accesses(Facts *facts, const Stmt *stmt, AccessList *accesses);
+
+/* Every access in `root`, with no list of them all. Leave it with return, not break. */
+#define EACH_ACCESS(name, facts, root)                                                             \
+    for (AccessList name##_own = {0}, *name##_once = &name##_own; name##_once; name##_once = NULL) \
+        EACH_STMT (name##_maker, (facts)->unit, root)                                              \
+            if (replace_accesses(facts, name##_maker, &name##_own), true)                          \
+                EACH (name, name##_own)
 
 /* What a call of it may do. Functions must have been summarised. */
 unsigned effects_of(const Symbol *callee);

@@ -37,15 +37,16 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
     bool threads_talk =
         (code->contains & (CONTAINS_SYNC | CONTAINS(STMT_ATOMIC))) || expander->nest->pinned;
     Facts *facts = threads_talk ? facts_of(unit, code) : NULL;
-    AccessList accesses = threads_talk ? accesses_of_stmt(facts, code) : (AccessList){0};
+
     Map written = {0}, plain = {0};
     bool writes_anywhere = false, has_restrict = false;
-    EACH (access, accesses) {
-        writes_anywhere |=
-            access.writes && !access.region.base && (access.region.spaces & SPACE_GLOBAL);
-        if (access.writes && access.region.is_pointee)
-            set_add(unit->arena, &written, access.region.base);
-    }
+    if (threads_talk)
+        EACH_ACCESS (access, facts, code) {
+            writes_anywhere |=
+                access.writes && !access.region.base && (access.region.spaces & SPACE_GLOBAL);
+            if (access.writes && access.region.is_pointee)
+                set_add(unit->arena, &written, access.region.base);
+        }
     EACH (parameter, expander->nest->parameters) {
         bool is_written = map_get(&written, parameter) ||
                           (parameter->type->target &&
@@ -70,7 +71,7 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
     return plain;
 }
 
-Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
+static Expanded expanded(Unit *unit, const Nest *nest, const ExpandOptions *options)
 {
     Entry *entry = ARENA_NEW(unit->arena, Entry);
     Expander expander = {.unit = unit,
@@ -113,4 +114,12 @@ Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
     entry->body =
         entry->follows_early ? QUOTE_STMT(unit, "okl_follow_earlier_launch(); $1", code) : code;
     return expander.result;
+}
+
+Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
+{
+    ArenaMark mark = arena_mark(unit->scratch);
+    Expanded result = expanded(unit, nest, options);
+    arena_rewind(mark);
+    return result;
 }

@@ -67,8 +67,7 @@ static bool can_vectorise(Unit *unit, const Stmt *loop)
         (CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_UPDATE) | CONTAINS(STMT_ATOMIC) | CONTAINS_JUMP))
         return false;
     Facts *facts = facts_of(unit, loop);
-    AccessList accesses = accesses_of_stmt(facts, loop);
-    EACH (access, accesses) {
+    EACH_ACCESS (access, facts, loop) {
         const Symbol *base = access.region.base;
         if (access.writes &&
             !(base && (base->storage == STORAGE_PARAMETER

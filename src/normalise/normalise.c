@@ -102,16 +102,16 @@ static void capture(Splitting *splitting, Nest *nest)
     Facts *facts = facts_of(unit, nest->body);
     Localising localising = {.rewriter = {unit, NULL, declare_in_innermost_outer, CONTAINS_OUTER}};
     Map seen = {0}, written = {0}, constants = {0};
-    AccessList accesses = accesses_of_stmt(facts, nest->body);
+
     EACH (parameter, nest->kernel->function->parameters)
         PUSH(unit->arena, nest->parameters, parameter);
-    EACH (access, accesses)
+    EACH_ACCESS (access, facts, nest->body)
         if (access.writes && access.region.base && !access.region.is_pointee)
-            set_add(unit->arena, &written, access.region.base);
+            set_add(unit->scratch, &written, access.region.base);
     EACH_EXPR (expr, unit, nest->body) {
         Symbol *symbol = expr->kind == EXPR_NAME ? expr->symbol : NULL;
         if (!symbol || !symbol_is_private(symbol) || fact_of(facts, symbol)->is_declared ||
-            !set_add(unit->arena, &seen, symbol))
+            !set_add(unit->scratch, &seen, symbol))
             continue;
         bool is_constant = expr->is_constant && symbol->storage == STORAGE_LOCAL;
         if (symbol->storage != STORAGE_PARAMETER && !is_constant)
@@ -160,7 +160,8 @@ static const Stmt *cut_out_nest(Rewriter *rewriter, const Stmt *stmt)
     if (!nest->pinned && scans_several_dimensions(unit, nest->body))
         nest->pinned = "its @scan spans several dimensions";
     nest->uses_unknown_names = effects & EFFECT_UNKNOWN;
-    capture(splitting, nest);
+    BORROWING (unit->scratch)
+        capture(splitting, nest);
     PUSH(unit->arena, splitting->kernel->nests, nest);
     return STMT(unit, STMT_LAUNCH, .launch = ARENA_CLONE(unit->arena, &(Launch){.nest = nest}));
 }

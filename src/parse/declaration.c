@@ -233,7 +233,7 @@ static void check_variable(Parser *parser, const Symbol *symbol, const Expr *val
                                part->symbol->kind == SYMBOL_VARIABLE;
             if ((is_variable &&
                  (part->symbol->storage != STORAGE_GLOBAL || part->symbol == symbol ||
-                  (part->holds && !part->symbol->is_address_taken))) ||
+                  ((part->holds & HAS_LOAD) && !part->symbol->is_address_taken))) ||
                 (part->holds & (HAS_CALL | HAS_WRITE))) {
                 diag_error(unit, part->span, "the initial value of '%s' must be a constant", name);
                 break;

@@ -83,7 +83,7 @@ bool header_read(Unit *unit, const Stmt *loop, Header *header)
     if (expr_is_int(header->stride, &stride) &&
         (!stride || (stride < 0) != header_counts_down(header)))
         return refuse(unit, loop->step->span, "this step never brings the counter to its bound");
-    EACH_EXPR (expr, unit, loop->body)
+    EACH_EXPR_HOLDING (expr, unit, loop->body, HAS_VARIABLE_WRITE)
         if (expr_target(expr) && expr_is_name(expr->left, header->counter))
             return refuse(unit, expr->span,
                           "the counter of a parallel loop cannot be changed in its body");

@@ -34,7 +34,7 @@ Printer printer_for_declaration(const Printer *enclosing)
     return (Printer){.unit = enclosing->unit,
                      .options = enclosing->options,
                      .file = enclosing->file,
-                     .out.arena = enclosing->unit->arena,
+                     .out.arena = enclosing->unit->scratch,
                      .is_for_c = enclosing->is_for_c};
 }
 
@@ -65,15 +65,15 @@ static const Name *free_name(Printer *printer, const Symbol *symbol, bool is_loc
 const char *declare_name(Printer *printer, const Symbol *symbol)
 {
     const Name *name = free_name(printer, symbol, true);
-    set_add(printer->unit->arena, &printer->visible, name);
-    PUSH(printer->unit->arena, printer->scope, name);
+    set_add(printer->unit->scratch, &printer->visible, name);
+    PUSH(printer->unit->scratch, printer->scope, name);
     return name->text;
 }
 
 void close_names(Printer *printer, int count_at_opening)
 {
     while (printer->scope.count > count_at_opening)
-        map_put(printer->unit->arena, &printer->visible,
+        map_put(printer->unit->scratch, &printer->visible,
                 printer->scope.items[--printer->scope.count], NULL);
 }
 

@@ -24,20 +24,25 @@ const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options)
     if (options.is_for_host && options.adds_launchers)
         use_helper(&enclosing, "cpu");
     EACH_REF (kernel, kernels) {
-        for (int i = 0; i < kernel->entries.count + options.adds_launchers; ++i) {
-            Printer printer = printer_for_declaration(&enclosing);
-            if (i < kernel->entries.count)
-                print_entry(&printer, kernel->entries.items[i]);
-            else
-                print_launcher(&printer, kernel);
-            text_add(&file.declarations, printer.out.bytes);
-        }
+        for (int i = 0; i < kernel->entries.count + options.adds_launchers; ++i)
+            BORROWING (unit->scratch) {
+                Printer printer = printer_for_declaration(&enclosing);
+                if (i < kernel->entries.count)
+                    print_entry(&printer, kernel->entries.items[i]);
+                else
+                    print_launcher(&printer, kernel);
+                text_add(&file.declarations, printer.out.bytes);
+            }
     }
     if (options.has_state)
         *options.has_state |= file.has_state;
     /* In a namespace, the user's names hide CUDA's instead of clashing with them. */
-    return arena_printf(
-        unit->arena,
-        "// Written by oklc.\n\n%snamespace okl_source {\n\n%s} // namespace okl_source\n",
-        text_string(&file.helpers), text_string(&file.declarations));
+    Text source = {.arena = unit->arena};
+    text_printf(&source, "// Written by oklc.\n\n%snamespace okl_source {\n\n",
+                text_string(&file.helpers));
+    static const char closing[] = "} // namespace okl_source\n";
+    text_reserve(&source, file.declarations.length + sizeof closing);
+    text_add_bytes(&source, file.declarations.bytes, file.declarations.length);
+    text_add(&source, closing);
+    return source.bytes;
 }

@@ -50,7 +50,7 @@ static void add_unbraced(Unit *unit, StmtList *items, const Stmt *body, bool is_
             (!declares || (ends_scope && !(item->contains & CONTAINS_JUMP))))
             add_unbraced(unit, items, item, ends_scope);
         else
-            PUSH(unit->arena, *items, item);
+            PUSH(unit->scratch, *items, item);
     }
 }
 

@@ -3,7 +3,12 @@
 #include "analyse/dependence.h"
 #include "analyse/shape.h"
 #include "schedule/schedule.h"
+#include "support/numbers.h"
 #include "support/source.h"
+
+/* Comparing every pair of accesses would take quadratic time, so each access earns a few
+ * comparisons. Where they run out, a barrier settles the matter. */
+enum { FIRST_COMPARISONS = 1 << 14, COMPARISONS_EARNED = 32 };
 
 typedef LIST(const Touch *) TouchList;
 
@@ -17,23 +22,35 @@ typedef struct {
     Unit *unit;
     Dependences *dependences;
     Axes scope, inner_axes;
+    int64_t *comparisons_left;
     TouchList *loop_top; /* what the loop does before its first barrier */
     const Pending *at_switch;
 } Placement;
+
+/* Leaves out one that repeats a recent one. */
+static void add_touch(Placement *placement, TouchList *list, const Touch *touch)
+{
+    enum { RECENT = 16 };
+    for (int i = list->count; i-- && i >= list->count - RECENT;)
+        if (touches_are_alike(list->items[i], touch))
+            return;
+    PUSH(placement->unit->scratch, *list, touch);
+}
 
 static void gather(Placement *placement, const Stmt *stmt, Axes axes, bool by_all, bool is_deep,
                    TouchList *touches)
 {
     if (!stmt)
         return;
-    Arena *arena = placement->unit->arena;
+
     AccessList accesses = {0};
     accesses_of_own(placement->dependences->facts, stmt, &accesses);
     EACH (access, accesses) {
         if (access.region.spaces == SPACE_PRIVATE)
             continue;
         Touch touch = touch_of(placement->dependences, access, axes, by_all);
-        PUSH(arena, *touches, ARENA_CLONE(arena, &touch));
+        add_touch(placement, touches, ARENA_CLONE(placement->unit->scratch, &touch));
+        *placement->comparisons_left += COMPARISONS_EARNED;
     }
     gather(placement, stmt->init, axes, by_all, true, touches);
     if (!is_deep)
@@ -63,9 +80,10 @@ static const char *describe(Unit *unit, const Access *access)
 /* Why a barrier must stand between the two, or NULL. */
 static const char *conflict_between(Placement *placement, TouchList earlier, TouchList later)
 {
-    enum { MOST_PENDING = 1024 };
-    if (earlier.count > MOST_PENDING && later.count)
+    int64_t pairs = (int64_t)earlier.count * later.count;
+    if (pairs > *placement->comparisons_left)
         return "too many accesses to tell apart";
+    *placement->comparisons_left -= pairs;
     EACH (second, later)
         EACH (first, earlier)
             if (touches_conflict(placement->dependences, first, second, placement->inner_axes))
@@ -84,7 +102,7 @@ static void add_barrier(Placement *placement, const char *cause, Pending *pendin
 static void add_touches(Placement *placement, TouchList *list, TouchList touches)
 {
     EACH (touch, touches)
-        PUSH(placement->unit->arena, *list, touch);
+        add_touch(placement, list, touch);
 }
 
 static void perform(Placement *placement, TouchList touches, Pending *pending, StmtList *out)
@@ -106,13 +124,15 @@ static Pending forked(Pending pending)
 
 static void merge(Placement *placement, Pending *into, Pending other)
 {
-    int same = 0;
+    int same = into->touches.items == other.touches.items
+                   ? (int)min64(into->touches.count, other.touches.count)
+                   : 0;
     while (same < other.touches.count && same < into->touches.count &&
            other.touches.items[same] == into->touches.items[same])
         ++same;
     *into = forked(*into);
     for (int i = same; i < other.touches.count; ++i)
-        PUSH(placement->unit->arena, into->touches, other.touches.items[i]);
+        add_touch(placement, &into->touches, other.touches.items[i]);
     into->reaches_loop_top |= other.reaches_loop_top;
 }
 
@@ -223,7 +243,8 @@ const Stmt *place_barriers(Unit *unit, const Stmt *nest)
     int64_t extents[] = {shape.inner[0].most, shape.inner[1].most, shape.inner[2].most};
     Placement placement = {.unit = unit,
                            .dependences = dependences_new(facts, extents),
-                           .inner_axes = shape.axes & AXES_INNER};
+                           .inner_axes = shape.axes & AXES_INNER,
+                           .comparisons_left = &(int64_t){FIRST_COMPARISONS}};
     return stmt_sequence(
         unit, placed(&placement, stmt_block(unit, (StmtList){&nest, 1, 1}), &(Pending){0}));
 }

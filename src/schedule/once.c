@@ -16,8 +16,7 @@ static bool has_effect(const Marking *marking, const Stmt *stmt)
         return true;
     if (!(stmt->holds & (HAS_WRITE | HAS_CALL)))
         return false;
-    AccessList accesses = accesses_of_stmt(marking->facts, stmt);
-    EACH (access, accesses)
+    EACH_ACCESS (access, marking->facts, stmt)
         if (access.writes &&
             (access.region.spaces != SPACE_PRIVATE ||
              (access.region.base && access.region.base->storage == STORAGE_PARTIAL)))
@@ -40,8 +39,7 @@ static const Stmt *once(Marking *marking, const Stmt *stmt)
 {
     Unit *unit = marking->rewriter.unit;
     Facts *own = facts_of(unit, stmt);
-    AccessList accesses = accesses_of_stmt(marking->facts, stmt);
-    EACH (access, accesses) {
+    EACH_ACCESS (access, marking->facts, stmt) {
         Symbol *local = access.region.base;
         if (access.writes && local && !access.region.is_pointee &&
             local->storage == STORAGE_LOCAL && !fact_of(own, local)->is_declared &&

@@ -2,6 +2,11 @@
 
 const Stmt *schedule_nest(Unit *unit, const Stmt *nest, bool adds_barriers)
 {
-    nest = mark_once(unit, place_locals(unit, lower_collectives(unit, nest)));
-    return adds_barriers ? place_barriers(unit, nest) : nest;
+    static const Stmt *(*const passes[])(Unit *, const Stmt *) = {lower_collectives, place_locals,
+                                                                  mark_once, place_barriers};
+    for (int i = 0; i < COUNT_OF(passes); ++i)
+        if (adds_barriers || passes[i] != place_barriers)
+            BORROWING (unit->scratch)
+                nest = passes[i](unit, nest);
+    return nest;
 }

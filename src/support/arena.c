@@ -5,10 +5,27 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* To AddressSanitizer a chunk is one object, so it is told which bytes are in use. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define IS_SANITIZED
+#endif
+#endif
+#if defined(IS_SANITIZED) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { GUARD_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)0)
+enum { GUARD_BYTES = 0 };
+#endif
+
 enum { ALIGNMENT = _Alignof(max_align_t), FIRST_CHUNK = 64 << 10, LARGEST_CHUNK = 8 << 20 };
 
+/* The chunks after the current one are spare, and zeroed. */
 typedef struct ArenaChunk {
-    struct ArenaChunk *previous;
+    struct ArenaChunk *following;
+    char *used_end, *end;
     max_align_t bytes[];
 } ArenaChunk;
 
@@ -39,10 +56,12 @@ void arena_abandon(Arena *arena)
 
 void arena_free(Arena *arena)
 {
-    while (arena->chunks) {
-        ArenaChunk *previous = arena->chunks->previous;
-        free(arena->chunks);
-        arena->chunks = previous;
+    if (arena->scratch)
+        arena_free(arena->scratch);
+    while (arena->first) {
+        ArenaChunk *following = arena->first->following;
+        free(arena->first);
+        arena->first = following;
     }
     *arena = (Arena){0};
 }
@@ -56,31 +75,78 @@ void ask_for_large_pages(void *memory, size_t size)
                 MADV_HUGEPAGE);
 }
 
-static void add_chunk(Arena *arena, size_t needed)
+static ArenaChunk *chunk_new(Arena *arena, size_t needed)
 {
     size_t size = arena->reserved < LARGEST_CHUNK ? arena->reserved + FIRST_CHUNK : LARGEST_CHUNK;
     if (size < needed)
         size = needed;
     ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk)
-        longjmp(*arena->escape, ARENA_EXHAUSTED);
+        longjmp(*(arena->owner ? arena->owner : arena)->escape, ARENA_EXHAUSTED);
     if (needed < LARGEST_CHUNK)
         ask_for_large_pages(chunk, size);
-    chunk->previous = arena->chunks;
-    arena->chunks = chunk;
-    arena->next = (char *)chunk->bytes;
-    arena->end = arena->next + size;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
+    chunk->end = (char *)chunk->bytes + size;
     arena->reserved += size;
+    return chunk;
+}
+
+static void move_to_next_chunk(Arena *arena, size_t needed)
+{
+    ArenaChunk **place = arena->current ? &arena->current->following : &arena->first;
+    ArenaChunk **spare = place;
+    while (*spare && (size_t)((*spare)->end - (char *)(*spare)->bytes) < needed)
+        spare = &(*spare)->following;
+    ArenaChunk *chunk = *spare ? *spare : chunk_new(arena, needed);
+    *spare = chunk->following;
+    chunk->following = *place;
+    if (arena->current)
+        arena->current->used_end = arena->next;
+    *place = arena->current = chunk;
+    arena->next = (char *)chunk->bytes;
+    arena->end = chunk->end;
 }
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (!arena->chunks || size > (size_t)(arena->end - arena->next))
-        add_chunk(arena, size);
+    size_t taken = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GUARD_BYTES;
+    if (!arena->current || taken > (size_t)(arena->end - arena->next))
+        move_to_next_chunk(arena, taken);
     void *bytes = arena->next;
-    arena->next += size;
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
     return bytes;
+}
+
+Arena *arena_scratch(Arena *owner)
+{
+    if (!owner->scratch)
+        owner->scratch = ARENA_CLONE(owner, &(Arena){.owner = owner});
+    return owner->scratch;
+}
+
+ArenaMark arena_mark(Arena *arena)
+{
+    if (!arena->current)
+        move_to_next_chunk(arena, 0);
+    return (ArenaMark){arena, arena->current, arena->next};
+}
+
+void arena_rewind(ArenaMark mark)
+{
+    Arena *arena = mark.arena;
+    arena->current->used_end = arena->next;
+    for (ArenaChunk *chunk = mark.chunk; chunk != arena->current->following;
+         chunk = chunk->following) {
+        char *start = chunk == mark.chunk ? mark.next : (char *)chunk->bytes;
+        size_t size = (size_t)(chunk->used_end - start);
+        ASAN_UNPOISON_MEMORY_REGION(start, size);
+        memset(start, 0, size);
+        ASAN_POISON_MEMORY_REGION(start, size);
+    }
+    arena->current = mark.chunk;
+    arena->next = mark.next;
+    arena->end = mark.chunk->end;
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size)

@@ -10,15 +10,34 @@ typedef enum { ARENA_FINISHED, ARENA_ABANDONED, ARENA_EXHAUSTED } ArenaOutcome;
 
 /* A zeroed Arena is empty and ready. */
 typedef struct Arena {
-    struct ArenaChunk *chunks;
+    struct ArenaChunk *first, *current;
     char *next, *end;
     size_t reserved;
     jmp_buf *escape;
+    struct Arena *scratch, *owner;
 } Arena;
 
 ArenaOutcome arena_run(Arena *arena, void (*job)(void *context), void *context);
 __attribute__((noreturn)) void arena_abandon(Arena *arena);
 void arena_free(Arena *arena);
+
+/* A second arena, for what is soon done with. It is freed and unwinds with `owner`. */
+Arena *arena_scratch(Arena *owner);
+
+typedef struct {
+    Arena *arena;
+    struct ArenaChunk *chunk;
+    char *next;
+} ArenaMark;
+
+ArenaMark arena_mark(Arena *arena);
+void arena_rewind(ArenaMark mark);
+
+/* What the statement after it takes from `scratch` is used again later, while still in the cache.
+ * So that statement must not grow an older list or map that lives there. */
+#define BORROWING(scratch)                                                                         \
+    for (ArenaMark mark_ = arena_mark(scratch); mark_.arena;                                       \
+         arena_rewind(mark_), mark_.arena = NULL)
 
 /* Zeroed, aligned for any type, never NULL. */
 void *arena_alloc(Arena *arena, size_t size);

@@ -8,6 +8,7 @@ Unit *unit_new(Arena *arena)
 {
     Unit *unit = ARENA_NEW(arena, Unit);
     unit->arena = unit->diagnostics.arena = arena;
+    unit->scratch = arena_scratch(arena);
     return unit;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    Arena *scratch; /* for analyses: each pass borrows from it, and returns only trees */
     struct {
         Name **buckets;
         size_t count, capacity;

@@ -11,6 +11,10 @@ static Expr *make(Unit *unit, ExprKind kind, const Type *type, int count,
 {
     Expr *expr = ARENA_NEW(unit->arena, Expr);
     *expr = (Expr){.kind = kind, .span = unit->span, .type = type, .count = count, .depth = 1};
+    if (kind == EXPR_ADDRESS || type->kind == TYPE_ARRAY)
+        expr->holds = HAS_LENDING;
+    if (kind == EXPR_ASSIGN || kind == EXPR_STEP)
+        expr->holds |= HAS_WRITE | (expr_variable(operands[0]) ? HAS_VARIABLE_WRITE : 0);
     expr->operands =
         count <= COUNT_OF(expr->slots)
             ? expr->slots
@@ -75,14 +79,16 @@ const Expr *expr_name(Unit *unit, Symbol *symbol)
 {
     Expr *expr = make(unit, EXPR_NAME, symbol->type, 0, NULL);
     expr->symbol = symbol;
+    if (symbol->builtin)
+        expr->holds |= HAS_CALLEE;
     if (symbol->value && symbol->value->is_constant &&
         (symbol->builtin || symbol->type->qualifiers == QUALIFIER_CONST))
         set_constant(expr, symbol->value->value);
     else if (symbol->kind == SYMBOL_EXTERNAL)
-        expr->holds = HAS_EXTERNAL;
+        expr->holds |= HAS_EXTERNAL;
     else if (symbol->kind == SYMBOL_VARIABLE && !symbol_is_private(symbol) &&
              symbol->type->kind != TYPE_ARRAY)
-        expr->holds = HAS_LOAD;
+        expr->holds |= HAS_LOAD;
     return expr;
 }
 
@@ -141,7 +147,6 @@ const Expr *expr_assign(Unit *unit, Operator op, const Expr *left, const Expr *r
 {
     Expr *expr = MAKE(unit, EXPR_ASSIGN, type_of_value(unit, left->type), left, right);
     expr->op = op;
-    expr->holds |= HAS_WRITE;
     return expr;
 }
 
@@ -150,7 +155,6 @@ const Expr *expr_step(Unit *unit, Operator op, const Expr *operand, bool is_post
     Expr *expr = MAKE(unit, EXPR_STEP, type_of_value(unit, operand->type), operand);
     expr->op = op;
     expr->is_postfix = is_postfix;
-    expr->holds |= HAS_WRITE;
     return expr;
 }
 
@@ -205,6 +209,7 @@ const Expr *expr_call(Unit *unit, Symbol *callee, ExprList arguments)
     Expr *expr = make(unit, EXPR_CALL, result_type(unit, callee, arguments), arguments.count,
                       arguments.items);
     expr->symbol = callee;
+    expr->holds |= HAS_CALLEE;
     if (!callee->builtin || callee->builtin->effects)
         expr->holds |= HAS_CALL;
     bool is_min = expr_calls(expr, "min okl_min");

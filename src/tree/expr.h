@@ -29,6 +29,9 @@ enum {
     HAS_CALL = 4,     /* of anything but a pure built-in */
     HAS_DIVISION = 8, /* of integers, by what may be zero */
     HAS_EXTERNAL = 16,
+    HAS_VARIABLE_WRITE = 32, /* rather than one through a pointer */
+    HAS_LENDING = 64,        /* an address, or an array, which stands for one */
+    HAS_CALLEE = 128,        /* any call, or the name of a built-in */
     HAS_RISK = HAS_LOAD | HAS_WRITE | HAS_CALL | HAS_DIVISION, /* so it may not run speculatively */
 };
 

@@ -24,7 +24,7 @@ bool terms_are_alike(const Term *a, const Term *b)
     return a->count == b->count;
 }
 
-static void add_term(Unit *unit, Polynomial *sum, Term term)
+void polynomial_add_term(Unit *unit, Polynomial *sum, Term term)
 {
     if (!term.count) {
         sum->constant = saturating_add(sum->constant, term.coefficient);
@@ -40,7 +40,7 @@ static void add_term(Unit *unit, Polynomial *sum, Term term)
     }
     sum->is_unknown |= is_huge(term.coefficient) || sum->terms.count == MAX_TERMS;
     if (term.coefficient && !sum->is_unknown)
-        PUSH(unit->arena, sum->terms, term);
+        PUSH(unit->scratch, sum->terms, term);
 }
 
 static void add_product(Unit *unit, Polynomial *sum, Term multiplier, Polynomial multiplicand)
@@ -53,7 +53,7 @@ static void add_product(Unit *unit, Polynomial *sum, Term multiplier, Polynomial
         sum->is_unknown |= term.count + multiplier.count > MAX_FACTORS;
         for (int j = 0; j < multiplier.count && !sum->is_unknown; ++j)
             term.factors[term.count++] = multiplier.factors[j];
-        add_term(unit, sum, term);
+        polynomial_add_term(unit, sum, term);
     }
 }
 
@@ -77,7 +77,7 @@ Polynomial polynomial_multiply(Unit *unit, Polynomial a, Polynomial b)
 Polynomial polynomial_factor(Unit *unit, const Expr *factor)
 {
     Polynomial polynomial = {0};
-    add_term(unit, &polynomial, (Term){1, 1, {factor}});
+    polynomial_add_term(unit, &polynomial, (Term){1, 1, {factor}});
     return polynomial;
 }
 
@@ -136,7 +136,7 @@ Polynomial polynomial_slope(Unit *unit, Polynomial polynomial, const Symbol *sym
         }
         slope.is_unknown |= rest.count < term.count - 1;
         if (rest.count < term.count)
-            add_term(unit, &slope, rest);
+            polynomial_add_term(unit, &slope, rest);
     }
     return slope;
 }

@@ -1,39 +1,61 @@
 #include "tree/walk.h"
 
-static void push(Walk *walk, const void *node)
+static void push(Walk *walk, const void *first, int count)
 {
-    if (node)
-        PUSH(walk->arena, walk->stack, node);
+    const void *const *nodes = first;
+    if (count)
+        PUSH(walk->arena, walk->stack, (Siblings){nodes, nodes + count});
 }
 
-static const void *pop(Walk *walk, const void *root)
+/* NULL for a part that is absent. */
+static const void *pop(Walk *walk)
 {
-    if (walk->has_started)
-        return walk->stack.count ? walk->stack.items[--walk->stack.count] : NULL;
-    walk->has_started = true;
+    enum { AHEAD = 8 };
+    Siblings *siblings = &LAST(walk->stack);
+    /* The items of a long block lie far apart, and would each be waited for in turn. */
+    if (siblings->end - siblings->next > AHEAD)
+        __builtin_prefetch(siblings->next[AHEAD]);
+    walk->stack.count -= siblings->next + 1 == siblings->end;
+    return *siblings->next++;
+}
+
+Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted)
+{
+    walk->arena = unit->scratch;
+    walk->wanted = wanted;
+    walk->root = root;
     walk->stack.items = walk->first_slots;
+    walk->stack.count = 0;
     walk->stack.capacity = COUNT_OF(walk->first_slots);
-    return root;
+    push(walk, (const void *)&walk->root, 1);
+    return walk;
 }
 
-const Stmt *walk_next_stmt(Walk *walk, const Stmt *root)
+const Stmt *walk_next_stmt(Walk *walk)
 {
-    const Stmt *stmt = pop(walk, root);
-    if (!stmt)
-        return NULL;
-    for (int i = stmt->items.count; i--;)
-        push(walk, stmt->items.items[i]);
-    for (int i = COUNT_OF(stmt->parts); i--;)
-        push(walk, stmt->parts[i]);
-    return stmt;
+    while (walk->stack.count) {
+        const Stmt *stmt = pop(walk);
+        if (!stmt || (walk->wanted && !(stmt->holds & walk->wanted)))
+            continue;
+        if (stmt->size > 1) {
+            push(walk, (const void *)stmt->items.items, stmt->items.count);
+            push(walk, (const void *)stmt->parts, COUNT_OF(stmt->parts));
+        }
+        return stmt;
+    }
+    return NULL;
 }
 
-const Expr *walk_next_expr(Walk *walk, const Expr *root)
+const Expr *walk_next_expr(Walk *walk)
 {
-    const Expr *expr = pop(walk, root);
-    for (int i = expr ? expr->count : 0; i--;)
-        push(walk, expr->operands[i]);
-    return expr;
+    while (walk->stack.count) {
+        const Expr *expr = pop(walk);
+        if (!expr || (walk->wanted && !(expr->holds & walk->wanted)))
+            continue;
+        push(walk, (const void *)expr->operands, expr->count);
+        return expr;
+    }
+    return NULL;
 }
 
 const Expr *rewrite_operands(Rewriter *rewriter, const Expr *expr)
@@ -78,11 +100,14 @@ const Stmt *rewrite_parts(Rewriter *rewriter, const Stmt *stmt)
     }
     copy.body = rewrite_stmt(rewriter, stmt->body);
     copy.otherwise = rewrite_stmt(rewriter, stmt->otherwise);
-    copy.items = (StmtList){0};
-    EACH (item, stmt->items) {
-        const Stmt *rewritten = rewrite_stmt(rewriter, item);
+    for (int i = 0; i < stmt->items.count; ++i) {
+        const Stmt *item = stmt->items.items[i], *rewritten = rewrite_stmt(rewriter, item);
+        /* A list with no spare room is copied when it grows. */
+        if (!changed && rewritten != item)
+            copy.items.count = copy.items.capacity = i;
         changed |= rewritten != item;
-        stmt_append(unit, &copy.items, rewritten);
+        if (changed)
+            stmt_append(unit, &copy.items, rewritten);
     }
     changed |=
         copy.init != stmt->init || copy.body != stmt->body || copy.otherwise != stmt->otherwise;

@@ -3,33 +3,50 @@
 #define OKLC_TREE_WALK_H
 #include "tree/stmt.h"
 
+typedef struct {
+    const void *const *next, *const *end;
+} Siblings;
+
 /* Visits parents before their parts, in source order. The stack needs no freeing. */
 typedef struct {
     Arena *arena;
-    LIST(const void *) stack;
-    const void *first_slots[24];
-    bool has_started;
+    unsigned wanted; /* if set, what holds none of this is passed over */
+    const void *root;
+    LIST(Siblings) stack;
+    Siblings first_slots[16];
 } Walk;
 
-const Stmt *walk_next_stmt(Walk *walk, const Stmt *root);
-const Expr *walk_next_expr(Walk *walk, const Expr *root);
+Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted);
+const Stmt *walk_next_stmt(Walk *walk);
+const Expr *walk_next_expr(Walk *walk);
 
-#define WALK_(Node, name, next, unit, root)                                                        \
-    for (Walk name##_walk = {.arena = (unit)->arena}; !name##_walk.has_started;)                   \
-        for (const Node *name; ((name) = next(&name##_walk, root));)
+#define WALK_(Node, name, next, unit, root, wanted)                                                \
+    for (Walk name##_state, *name##_walk = walk_start(&name##_state, unit, root, wanted);          \
+         name##_walk; name##_walk = NULL)                                                          \
+        for (const Node *name; ((name) = next(name##_walk));)
 
 /* Every statement in `root`, every part of the expression `root`, the expressions that belong to
  * `stmt` itself, and every part of every expression in the statement `root`. Leave the last two
  * with return, not break. */
-#define EACH_STMT(name, unit, root) WALK_(Stmt, name, walk_next_stmt, unit, root)
-#define EACH_SUBEXPR(name, unit, root) WALK_(Expr, name, walk_next_expr, unit, root)
+#define EACH_STMT(name, unit, root) EACH_STMT_HOLDING (name, unit, root, 0)
+#define EACH_SUBEXPR(name, unit, root) EACH_SUBEXPR_HOLDING (name, unit, root, 0)
 #define EACH_OWN_EXPR(name, stmt)                                                                  \
     for (int name##_at = 0; name##_at < COUNT_OF((stmt)->exprs); ++name##_at)                      \
         for (const Expr *name = (stmt)->exprs[name##_at]; name; (name) = NULL)
-#define EACH_EXPR(name, unit, root)                                                                \
-    EACH_STMT (name##_owner, unit, root)                                                           \
-        EACH_OWN_EXPR (name##_top, name##_owner)                                                   \
-            EACH_SUBEXPR (name, unit, name##_top)
+#define EACH_EXPR(name, unit, root) EACH_EXPR_HOLDING (name, unit, root, 0)
+
+/* The same, but only those that hold one of the HAS_ bits in `wanted`. */
+#define EACH_STMT_HOLDING(name, unit, root, wanted)                                                \
+    WALK_(Stmt, name, walk_next_stmt, unit, root, wanted)
+#define EACH_SUBEXPR_HOLDING(name, unit, root, wanted)                                             \
+    WALK_(Expr, name, walk_next_expr, unit, root, wanted)
+#define EACH_OWN_SUBEXPR_HOLDING(name, unit, stmt, wanted)                                         \
+    if (!(wanted) || ((stmt)->holds & (wanted)))                                                   \
+        EACH_OWN_EXPR (name##_top, stmt)                                                           \
+            EACH_SUBEXPR_HOLDING (name, unit, name##_top, wanted)
+#define EACH_EXPR_HOLDING(name, unit, root, wanted)                                                \
+    EACH_STMT_HOLDING (name##_owner, unit, root, wanted)                                           \
+        EACH_OWN_SUBEXPR_HOLDING (name, unit, name##_owner, wanted)
 
 /* A callback returns the replacement, or NULL to have the parts rewritten. A pass that needs
  * state puts a Rewriter first in its own struct. */

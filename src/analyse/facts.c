@@ -95,9 +95,15 @@ static void note_write(Facts *facts, const Expr *place)
         ++fact_of(facts, variable)->writes;
 }
 
-static void count_writes(Facts *facts, const Stmt *code)
+/* Returns those that bind pointers. */
+static PointerBindingList count_writes(Facts *facts)
 {
-    EACH_STMT (stmt, facts->unit, code) {
+    Arena *scratch = facts->unit->scratch;
+    PointerBindingList bindings = {0};
+    EACH_STMT (stmt, facts->unit, facts->code) {
+        if (stmt->kind == STMT_DECLARATION && stmt->expr &&
+            stmt->symbol->type->kind == TYPE_POINTER)
+            PUSH(scratch, bindings, (PointerBinding){stmt->symbol, stmt->expr});
         if (stmt->symbol)
             fact_of(facts, stmt->symbol)->is_declared = true;
         if (stmt->kind == STMT_UPDATE || stmt->kind == STMT_COMBINE)
@@ -106,6 +112,9 @@ static void count_writes(Facts *facts, const Stmt *code)
             note_write(facts, stmt->value);
         EACH_OWN_SUBEXPR_HOLDING (expr, facts->unit, stmt, HAS_VARIABLE_WRITE | HAS_LENDING) {
             note_write(facts, expr_target(expr));
+            if (expr->kind == EXPR_ASSIGN && expr->op == OP_NONE && expr->left->kind == EXPR_NAME &&
+                expr->type->kind == TYPE_POINTER)
+                PUSH(scratch, bindings, (PointerBinding){expr->left->symbol, expr->right});
             bool lends = expr->kind == EXPR_ADDRESS ||
                          (expr->type->kind == TYPE_ARRAY && expr_is_place(expr));
             const Symbol *lent =
@@ -114,6 +123,7 @@ static void count_writes(Facts *facts, const Stmt *code)
                 fact_of(facts, lent)->escapes = true;
         }
     }
+    return bindings;
 }
 
 static void define(Facts *facts, const Stmt *declaration, Fact *fact)
@@ -215,9 +225,13 @@ static bool write_out(Resolver *resolver, const Symbol *symbol, Polynomial *valu
 Facts *facts_of(Unit *unit, const Stmt *code)
 {
     Facts *facts = ARENA_NEW(unit->scratch, Facts);
-    *facts = (Facts){.resolver.resolve = write_out, .unit = unit};
-    count_writes(facts, code);
-    trace_pointers(facts, code);
+    *facts = (Facts){.resolver.resolve = write_out, .unit = unit, .code = code};
+    trace_pointers(facts, count_writes(facts));
     study(facts, code, 0, code->contains & CONTAINS(STMT_GOTO));
     return facts;
+}
+
+Facts *facts_after(Facts *earlier, const Stmt *code)
+{
+    return earlier->code == code ? earlier : facts_of(earlier->unit, code);
 }

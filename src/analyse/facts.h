@@ -44,11 +44,14 @@ typedef struct {
 typedef struct {
     Resolver resolver; /* writes definitions out */
     Unit *unit;
+    const Stmt *code;
     Map by_symbol;
 } Facts;
 
 /* They live in the unit's scratch arena, and grow there as they are asked. */
 Facts *facts_of(Unit *unit, const Stmt *code);
+/* `earlier` itself, if that is about the same code. */
+Facts *facts_after(Facts *earlier, const Stmt *code);
 /* Never NULL. */
 Fact *fact_of(Facts *facts, const Symbol *symbol);
 /* Whether it has one value throughout its scope, or throughout each trip of its loop. */

@@ -85,25 +85,9 @@ Region region_of_pointer(Facts *facts, const Expr *pointer)
     return anywhere;
 }
 
-typedef struct {
-    const Symbol *pointer;
-    const Expr *value;
-} Binding;
-
-void trace_pointers(Facts *facts, const Stmt *code)
+void trace_pointers(Facts *facts, PointerBindingList bindings)
 {
     enum { MOST_ROUNDS = 8 };
-    Unit *unit = facts->unit;
-    LIST(Binding) bindings = {0};
-    EACH_STMT (stmt, unit, code) {
-        if (stmt->kind == STMT_DECLARATION && stmt->expr &&
-            stmt->symbol->type->kind == TYPE_POINTER)
-            PUSH(unit->scratch, bindings, (Binding){stmt->symbol, stmt->expr});
-        EACH_OWN_SUBEXPR_HOLDING (expr, unit, stmt, HAS_VARIABLE_WRITE)
-            if (expr->kind == EXPR_ASSIGN && expr->op == OP_NONE && expr->left->kind == EXPR_NAME &&
-                expr->type->kind == TYPE_POINTER)
-                PUSH(unit->scratch, bindings, (Binding){expr->left->symbol, expr->right});
-    }
     bool changed = true;
     for (int round = 0; changed; ++round) {
         changed = false;

@@ -13,8 +13,15 @@ typedef struct {
 } Access;
 typedef LIST(Access) AccessList;
 
+/* A value that a pointer variable is given. */
+typedef struct {
+    const Symbol *pointer;
+    const Expr *value;
+} PointerBinding;
+typedef LIST(PointerBinding) PointerBindingList;
+
 /* Fills in the target of each pointer variable. Part of facts_of. */
-void trace_pointers(Facts *facts, const Stmt *code);
+void trace_pointers(Facts *facts, PointerBindingList bindings);
 Region region_of_pointer(Facts *facts, const Expr *pointer);
 Region region_of_place(Facts *facts, const Expr *place);
 bool regions_may_overlap(Region a, Region b);

@@ -161,7 +161,7 @@ Profile profile_of(Unit *unit, const Nest *nest)
                            ? nest->body
                            : fused_nest(unit, &profile.fusion, (int64_t[]){64, 64, 64});
     profile.facts = facts_of(unit, body);
-    profile.shape = shape_of(facts_of(unit, nest->body), nest->body);
+    profile.shape = shape_of(facts_after(profile.facts, nest->body), nest->body);
     const int threads[] = {(int)min64(profile.shape.inner[0].most, WARP),
                            (int)min64(profile.shape.inner[1].most, WARP)};
     profile.has_bank_conflicts = padded_arrays(profile.facts, body, threads).count;

@@ -236,9 +236,10 @@ static void place(Placement *placement, const Stmt *stmt, Pending *pending, Stmt
     }
 }
 
-const Stmt *place_barriers(Unit *unit, const Stmt *nest)
+const Stmt *place_barriers(Facts *facts)
 {
-    Facts *facts = facts_of(unit, nest);
+    Unit *unit = facts->unit;
+    const Stmt *nest = facts->code;
     Shape shape = shape_of(facts, nest);
     int64_t extents[] = {shape.inner[0].most, shape.inner[1].most, shape.inner[2].most};
     Placement placement = {.unit = unit,

@@ -306,16 +306,17 @@ static const Stmt *place_in_scope(Rewriter *rewriter, const Stmt *stmt)
 }
 
 /* A copy made for a loop may in turn be written by a loop inside that one. */
-const Stmt *place_locals(Unit *unit, const Stmt *nest)
+Facts *place_locals(Facts *facts)
 {
+    Unit *unit = facts->unit;
     for (int round = 0; round < DIMENSIONS; ++round) {
         Placing placing = {.rewriter = {unit, NULL, place_in_scope, CONTAINS_INNER},
-                           .search.facts = facts_of(unit, nest)};
-        find_deep_writes(&placing.search, nest, 0);
+                           .search.facts = facts};
+        find_deep_writes(&placing.search, facts->code, 0);
         if (!placing.search.seen.count && !placing.search.has_unknown_write)
             break;
-        nest = rewrite_stmt(&placing.rewriter, nest);
-        nest = substitute_stmt(unit, nest, &placing.shared);
+        const Stmt *placed = rewrite_stmt(&placing.rewriter, facts->code);
+        facts = facts_after(facts, substitute_stmt(unit, placed, &placing.shared));
     }
-    return nest;
+    return facts;
 }

@@ -127,18 +127,17 @@ static const Stmt *mark(Rewriter *rewriter, const Stmt *stmt)
 }
 
 /* Sharing a local turns the other statements that write it into effects too. */
-const Stmt *mark_once(Unit *unit, const Stmt *nest)
+Facts *mark_once(Facts *facts)
 {
+    Unit *unit = facts->unit;
+    Axes inner_axes = facts->code->contains & CONTAINS_INNER
+                          ? axes_within(unit, facts->code) & AXES_INNER
+                          : AXIS_INNER(0);
     for (Map shared = {0};; shared = (Map){0}) {
-        Marking marking = {{unit, NULL, mark, 0},
-                           facts_of(unit, nest),
-                           0,
-                           (axes_within(unit, nest) & AXES_INNER) |
-                               (nest->contains & CONTAINS_INNER ? 0 : AXIS_INNER(0)),
-                           &shared};
-        nest = rewrite_stmt(&marking.rewriter, nest);
+        Marking marking = {{unit, NULL, mark, 0}, facts, 0, inner_axes, &shared};
+        const Stmt *marked = rewrite_stmt(&marking.rewriter, facts->code);
+        facts = facts_after(facts, substitute_stmt(unit, marked, &shared));
         if (!shared.count)
-            return nest;
-        nest = substitute_stmt(unit, nest, &shared);
+            return facts;
     }
 }

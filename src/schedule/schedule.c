@@ -2,11 +2,9 @@
 
 const Stmt *schedule_nest(Unit *unit, const Stmt *nest, bool adds_barriers)
 {
-    static const Stmt *(*const passes[])(Unit *, const Stmt *) = {lower_collectives, place_locals,
-                                                                  mark_once, place_barriers};
-    for (int i = 0; i < COUNT_OF(passes); ++i)
-        if (adds_barriers || passes[i] != place_barriers)
-            BORROWING (unit->scratch)
-                nest = passes[i](unit, nest);
+    BORROWING (unit->scratch) {
+        Facts *facts = mark_once(place_locals(facts_of(unit, lower_collectives(unit, nest))));
+        nest = adds_barriers ? place_barriers(facts) : facts->code;
+    }
     return nest;
 }

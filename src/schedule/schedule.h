@@ -13,11 +13,12 @@ const Stmt *schedule_nest(Unit *unit, const Stmt *nest, bool adds_barriers);
 /* @reduce and @scan become a partial result in each thread, and a COMBINE. */
 const Stmt *lower_collectives(Unit *unit, const Stmt *nest);
 const Stmt *lower_scan(Unit *unit, const Stmt *scan);
-/* A local that a deeper inner loop writes becomes private to each iteration, or shared. */
-const Stmt *place_locals(Unit *unit, const Stmt *nest);
+/* The next two take and return the nest with its facts, which mostly stay as they are.
+ * A local that a deeper inner loop writes becomes private to each iteration, or shared. */
+Facts *place_locals(Facts *facts);
 /* Effects between the loops go to one thread. */
-const Stmt *mark_once(Unit *unit, const Stmt *nest);
-const Stmt *place_barriers(Unit *unit, const Stmt *nest);
+Facts *mark_once(Facts *facts);
+const Stmt *place_barriers(Facts *facts);
 
 /* Replaces a local by a @shared twin. */
 void share_local(Unit *unit, Map *replacements, const Symbol *local);

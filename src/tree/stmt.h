@@ -84,8 +84,8 @@ struct Stmt {
     unsigned holds; /* of all its expressions */
     int depth;
     int size; /* statements in it */
-    Symbol *symbol;
     Operator op;
+    Symbol *symbol;
     /* An initialiser zeroes only one member of a union. So the largest comes first, and those that
      * are read through another are filled out to its size. */
     union {

@@ -77,7 +77,7 @@ static void summarise(Unit *unit, Symbol *symbol, int depth)
     }
     function->effects |= effects_of_calls(unit, function->body) & ~(unsigned)ANY_MEMORY;
 
-    EACH_STMT (stmt, unit, function->body)
+    EACH_STMT_CONTAINING (stmt, unit, function->body, CONTAINS(STMT_DECLARATION))
         if (stmt->kind == STMT_DECLARATION && stmt->symbol->storage != STORAGE_LOCAL)
             function->effects |= EFFECT_NESTED;
     if (function->body->contains & (CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_BARRIER)))

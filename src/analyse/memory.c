@@ -167,7 +167,8 @@ static void add_access(Facts *facts, AccessList *accesses, Access access)
     bool is_constant = access.region.base && !access.region.is_pointee &&
                        access.region.spaces == SPACE_GLOBAL &&
                        (type_element(access.region.base->type)->qualifiers & QUALIFIER_CONST);
-    if (access.region.spaces && !is_constant && (access.reads || access.writes))
+    if (access.region.spaces && !is_constant &&
+        (access.writes || (access.reads && !accesses->wants_only_writes)))
         PUSH(facts->unit->scratch, *accesses, access);
 }
 
@@ -221,7 +222,8 @@ static void accesses_of_call(Facts *facts, const Expr *call, AccessList *accesse
 
 void accesses_of_expr(Facts *facts, const Expr *expr, AccessList *accesses)
 {
-    if (expr->is_constant)
+    if (expr->is_constant ||
+        (accesses->wants_only_writes && !(expr->holds & (HAS_WRITE | HAS_CALL))))
         return;
     if (expr_target(expr)) {
         if (expr->kind == EXPR_ASSIGN)

@@ -11,7 +11,11 @@ typedef struct {
     bool reads, writes;
     Operator update; /* if it is atomic */
 } Access;
-typedef LIST(Access) AccessList;
+typedef struct {
+    Access *items;
+    int count, capacity;
+    bool wants_only_writes;
+} AccessList;
 
 /* A value that a pointer variable is given. */
 typedef struct {
@@ -35,9 +39,10 @@ AccessList accesses_of_stmt(Facts *facts, const Stmt *stmt);
 /* Leaves only the statement's own accesses in the list. */
 void replace_accesses(Facts *facts, const Stmt *stmt, AccessList *accesses);
 
-/* Every access in `root`, with no list of them all. Leave it with return, not break. */
-#define EACH_ACCESS(name, facts, root)                                                             \
-    for (AccessList name##_own = {0}, *name##_once = &name##_own; name##_once; name##_once = NULL) \
+/* Every write in `root`, with no list of them all. Leave it with return, not break. */
+#define EACH_WRITE(name, facts, root)                                                              \
+    for (AccessList name##_own = {.wants_only_writes = true}, *name##_once = &name##_own;          \
+         name##_once; name##_once = NULL)                                                          \
         EACH_STMT (name##_maker, (facts)->unit, root)                                              \
             if (replace_accesses(facts, name##_maker, &name##_own), true)                          \
                 EACH (name, name##_own)

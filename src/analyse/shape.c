@@ -36,7 +36,8 @@ Shape shape_of(Facts *facts, const Stmt *nest)
 {
     Shape shape = {0};
     int promised[DIMENSIONS] = {0};
-    EACH_STMT (stmt, facts->unit, nest) {
+    EACH_STMT_CONTAINING (stmt, facts->unit, nest,
+                          CONTAINS(STMT_DECLARATION) | CONTAINS(STMT_PARALLEL)) {
         if (stmt->kind == STMT_DECLARATION) {
             shape.has_exclusive |= stmt->symbol->storage == STORAGE_EXCLUSIVE;
             if (stmt->symbol->storage == STORAGE_SHARED)

@@ -10,7 +10,7 @@ static const Stmt *reshaped(Expander *expander)
     Unit *unit = expander->unit;
     const Layout *layout = &expander->layout;
     const Stmt *nest = expander->nest->body;
-    Axes axes = axes_within(unit, nest);
+    Axes axes = nest->loop_axes;
     if (layout->x && (!(axes & AXIS_INNER(layout->x)) || (nest->contains & CONTAINS(STMT_SCAN))))
         decline(expander, nest->span, "that dimension cannot take the place of x");
     if (layout->is_fused) {
@@ -36,15 +36,17 @@ static Map settle_parameters(Expander *expander, const Stmt *code)
     Entry *entry = expander->result.entry;
     bool threads_talk =
         (code->contains & (CONTAINS_SYNC | CONTAINS(STMT_ATOMIC))) || expander->nest->pinned;
-    Facts *facts = threads_talk ? facts_of(unit, code) : NULL;
+    bool takes_restrict = false;
+    EACH (parameter, expander->nest->parameters)
+        takes_restrict |= parameter->type->qualifiers & QUALIFIER_RESTRICT;
+    Facts *facts = threads_talk && takes_restrict ? facts_of(unit, code) : NULL;
 
     Map written = {0}, plain = {0};
     bool writes_anywhere = false, has_restrict = false;
-    if (threads_talk)
-        EACH_ACCESS (access, facts, code) {
-            writes_anywhere |=
-                access.writes && !access.region.base && (access.region.spaces & SPACE_GLOBAL);
-            if (access.writes && access.region.is_pointee)
+    if (facts)
+        EACH_WRITE (access, facts, code) {
+            writes_anywhere |= !access.region.base && (access.region.spaces & SPACE_GLOBAL);
+            if (access.region.is_pointee)
                 set_add(unit->arena, &written, access.region.base);
         }
     EACH (parameter, expander->nest->parameters) {

@@ -67,10 +67,9 @@ static bool can_vectorise(Unit *unit, const Stmt *loop)
         (CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_UPDATE) | CONTAINS(STMT_ATOMIC) | CONTAINS_JUMP))
         return false;
     Facts *facts = facts_of(unit, loop);
-    EACH_ACCESS (access, facts, loop) {
+    EACH_WRITE (access, facts, loop) {
         const Symbol *base = access.region.base;
-        if (access.writes &&
-            !(base && (base->storage == STORAGE_PARAMETER
+        if (!(base && (base->storage == STORAGE_PARAMETER
                            ? access.region.is_pointee
                            : base->storage != STORAGE_LOCAL || fact_of(facts, base)->is_declared)))
             return false;

@@ -48,7 +48,7 @@ const Stmt *allocate_shared(Expander *expander, const Stmt *code, bool has_colle
     Unit *unit = expander->unit;
     Entry *entry = expander->result.entry;
     int64_t reserved = has_collectives ? HELPERS_SHARED : 0;
-    EACH_STMT (stmt, unit, code) {
+    EACH_STMT_CONTAINING (stmt, unit, code, CONTAINS(STMT_DECLARATION)) {
         if (!is_shared(stmt))
             continue;
         entry->shared_bytes = place_after(entry->shared_bytes, stmt->symbol) +

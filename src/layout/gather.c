@@ -132,7 +132,7 @@ GatheringList find_gatherings(Facts *facts, const Stmt *nest)
     GatheringList candidates = {0}, found = {0};
     if (!(nest->contains & CONTAINS(STMT_UPDATE)))
         return found;
-    EACH_STMT (stmt, unit, nest) {
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS(STMT_UPDATE)) {
         Region region =
             stmt->kind == STMT_UPDATE ? region_of_place(facts, stmt->target) : (Region){0};
         if (!region.is_pointee || candidates.count > MOST_FIXED_TARGETS)

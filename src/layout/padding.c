@@ -59,7 +59,7 @@ Map padded_arrays(Facts *facts, const Stmt *nest, const int threads[2])
     Unit *unit = facts->unit;
     Survey survey = {.facts = facts};
     Map padded = {0};
-    EACH_STMT (stmt, unit, nest) {
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS(STMT_DECLARATION)) {
         const Type *type = stmt->kind == STMT_DECLARATION && stmt->symbol->storage == STORAGE_SHARED
                                ? stmt->symbol->type
                                : NULL;

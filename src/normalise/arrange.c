@@ -148,7 +148,7 @@ static const Stmt *split_nests(Rewriter *rewriter, const Stmt *stmt)
 const Stmt *arrange_loops(Unit *unit, const Stmt *body)
 {
     body = rewrite_stmt(&(Rewriter){unit, NULL, lift_tiles, CONTAINS(STMT_PARALLEL)}, body);
-    EACH_STMT (stmt, unit, body) {
+    EACH_STMT_CONTAINING (stmt, unit, body, CONTAINS_OUTER) {
         if (!stmt_is_level(stmt, LEVEL_INNER) || !(stmt->contains & CONTAINS_OUTER))
             continue;
         EACH_STMT (part, unit, stmt)

@@ -39,7 +39,7 @@ static void check_tile_call(Unit *unit, const Expr *call, Position position)
 
 static void check_expr(Unit *unit, const Stmt *owner, const Expr *root, Position position)
 {
-    EACH_SUBEXPR (expr, unit, root) {
+    EACH_SUBEXPR_HOLDING (expr, unit, root, position.is_in_leaf ? HAS_CALLEE : 0) {
         if (expr->kind == EXPR_NAME && expr->symbol->storage == STORAGE_EXCLUSIVE &&
             !position.is_in_leaf)
             diag_error(

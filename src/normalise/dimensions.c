@@ -36,12 +36,12 @@ static const Stmt *number_loop(Rewriter *rewriter, const Stmt *stmt)
         diag_fatal(unit, loop.span, "a loop around this one is @%s(%d) already", level,
                    loop.parallel.dim);
     if (loop.parallel.dim < 0 && inside.outermost_first)
-        take_free_dimension(unit, &loop, inside.around | axes_within(unit, loop.body));
+        take_free_dimension(unit, &loop, inside.around | loop.body->loop_axes);
     if (loop.parallel.dim >= 0)
         inside.around |= parallel_axis(&loop);
     loop.body = rewrite_stmt(&inside.rewriter, loop.body);
     if (loop.parallel.dim < 0)
-        take_free_dimension(unit, &loop, inside.around | axes_within(unit, loop.body));
+        take_free_dimension(unit, &loop, inside.around | loop.body->loop_axes);
     loop.parallel.source_dim = loop.parallel.dim;
     return stmt_make(unit, loop);
 }
@@ -115,6 +115,6 @@ static const Stmt *enter_loop(Rewriter *rewriter, const Stmt *stmt)
 const Stmt *expand_masked_indices(Unit *unit, const Stmt *nest)
 {
     Masking masking = {.rewriter = {unit, masked_index, enter_loop, 0},
-                       .nest_axes = axes_within(unit, nest)};
+                       .nest_axes = nest->loop_axes};
     return rewrite_stmt(&masking.rewriter, nest);
 }

@@ -27,13 +27,14 @@ typedef struct {
     Kernel *kernel;
     NormaliseOptions options;
     LIST(Symbol *) scratch; /* host variables that a nest writes */
+    Map used_elsewhere;     /* those that the host uses, or a nest that does not write them */
 } Splitting;
 
 static const char *reason_for_pinning(Unit *unit, const Stmt *nest, unsigned effects)
 {
     if (effects & EFFECT_THREADS)
         return "it uses CUDA built-ins that depend on the thread";
-    EACH_STMT (stmt, unit, nest) {
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS_INNER) {
         if (!stmt_is_level(stmt, LEVEL_INNER))
             continue;
         if (stmt->parallel.has_no_barrier)
@@ -46,8 +47,8 @@ static const char *reason_for_pinning(Unit *unit, const Stmt *nest, unsigned eff
 
 static bool scans_several_dimensions(Unit *unit, const Stmt *nest)
 {
-    EACH_STMT (stmt, unit, nest)
-        if (stmt->kind == STMT_SCAN && __builtin_popcount(axes_within(unit, stmt)) > 1)
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS(STMT_SCAN))
+        if (stmt->kind == STMT_SCAN && __builtin_popcount(stmt->loop_axes) > 1)
             return true;
     return false;
 }
@@ -69,29 +70,22 @@ static const Stmt *declare_in_innermost_outer(Rewriter *rewriter, const Stmt *st
                                     substitute_stmt(unit, stmt->body, &localising->copies)));
 }
 
-static void check_only_scratch(Unit *unit, const Nest *nest, const Symbol *variable)
+/* `stmt` is the first of its nest to mention the variable. */
+static void check_only_scratch(Unit *unit, const Stmt *stmt, const Symbol *variable)
 {
-    EACH_STMT (stmt, unit, nest->body) {
-        EACH_OWN_EXPR (expr, stmt) {
-            if (!expr_mentions(expr, variable))
-                continue;
-            const Stmt *first = stmt->init && stmt->init->kind == STMT_EXPR &&
-                                        expr_mentions(stmt->init->expr, variable)
-                                    ? stmt->init
-                                    : stmt;
-            bool is_update =
-                first->kind == STMT_UPDATE ||
-                (first->kind == STMT_EXPR && expr_target(first->expr) &&
-                 expr_is_name(first->expr->left, variable) &&
-                 (first->expr->op != OP_NONE || expr_mentions(first->expr->right, variable)));
-            if (is_update)
-                diag_error(unit, first->span,
-                           "every @outer iteration updates the one variable '%s'; keep it in "
-                           "memory, with @reduce or @atomic",
-                           variable->name->text);
-            return;
-        }
-    }
+    const Stmt *first =
+        stmt->init && stmt->init->kind == STMT_EXPR && expr_mentions(stmt->init->expr, variable)
+            ? stmt->init
+            : stmt;
+    bool is_update = first->kind == STMT_UPDATE ||
+                     (first->kind == STMT_EXPR && expr_target(first->expr) &&
+                      expr_is_name(first->expr->left, variable) &&
+                      (first->expr->op != OP_NONE || expr_mentions(first->expr->right, variable)));
+    if (is_update)
+        diag_error(unit, first->span,
+                   "every @outer iteration updates the one variable '%s'; keep it in "
+                   "memory, with @reduce or @atomic",
+                   variable->name->text);
 }
 
 /* Finds what the nest takes from the host. Each outer iteration gets its own copy of what it
@@ -105,8 +99,8 @@ static void capture(Splitting *splitting, Nest *nest)
 
     EACH (parameter, nest->kernel->function->parameters)
         PUSH(unit->arena, nest->parameters, parameter);
-    EACH_ACCESS (access, facts, nest->body)
-        if (access.writes && access.region.base && !access.region.is_pointee)
+    EACH_WRITE (access, facts, nest->body)
+        if (access.region.base && !access.region.is_pointee)
             set_add(unit->scratch, &written, access.region.base);
     EACH_EXPR (expr, unit, nest->body) {
         Symbol *symbol = expr->kind == EXPR_NAME ? expr->symbol : NULL;
@@ -116,8 +110,10 @@ static void capture(Splitting *splitting, Nest *nest)
         bool is_constant = expr->is_constant && symbol->storage == STORAGE_LOCAL;
         if (symbol->storage != STORAGE_PARAMETER && !is_constant)
             PUSH(unit->arena, nest->parameters, symbol);
-        if (!is_constant && !map_get(&written, symbol) && !fact_of(facts, symbol)->writes)
+        if (!is_constant && !map_get(&written, symbol) && !fact_of(facts, symbol)->writes) {
+            set_add(unit->arena, &splitting->used_elsewhere, symbol);
             continue;
+        }
         Symbol *copy = symbol_copy(unit, symbol);
         copy->storage = is_constant ? STORAGE_GLOBAL : STORAGE_LOCAL;
         copy->type = type_without(unit, copy->type, QUALIFIER_RESTRICT);
@@ -126,7 +122,7 @@ static void capture(Splitting *splitting, Nest *nest)
         if (is_constant)
             continue;
         stmt_append(unit, &localising.declarations, stmt_declare(unit, copy, expr));
-        check_only_scratch(unit, nest, symbol);
+        check_only_scratch(unit, expr_owner, symbol);
         PUSH(unit->arena, splitting->scratch, symbol);
     }
     if (localising.copies.count)
@@ -181,16 +177,6 @@ static void check_signature(Unit *unit, const Symbol *kernel)
     }
 }
 
-static bool is_read_by_another_nest(const Splitting *splitting, const Symbol *variable)
-{
-    int takers = 0, writers = 0;
-    EACH (symbol, splitting->scratch)
-        writers += symbol == variable;
-    EACH (nest, splitting->kernel->nests)
-        takers += stmt_mentions(splitting->rewriter.unit, nest->body, variable);
-    return takers > writers;
-}
-
 static void check_host_code(Splitting *splitting, const Stmt *host)
 {
     Unit *unit = splitting->rewriter.unit;
@@ -199,8 +185,11 @@ static void check_host_code(Splitting *splitting, const Stmt *host)
         diag_error(unit, obstacle.span,
                    "code outside the @outer loops runs on the host, and cannot %s",
                    obstacle.reason);
+    EACH_EXPR (expr, unit, host)
+        if (expr->kind == EXPR_NAME)
+            set_add(unit->arena, &splitting->used_elsewhere, expr->symbol);
     EACH (symbol, splitting->scratch)
-        if (stmt_mentions(unit, host, symbol) || is_read_by_another_nest(splitting, symbol))
+        if (map_get(&splitting->used_elsewhere, symbol))
             diag_error(unit, symbol->span,
                        "'%s' is changed inside an @outer loop, where the host cannot see it; keep "
                        "it in memory, or declare it in the loop",
@@ -230,6 +219,7 @@ Kernel normalise_kernel(Unit *unit, Symbol *symbol, NormaliseOptions options)
         {unit, NULL, cut_out_nest, CONTAINS(STMT_PARALLEL) | CONTAINS(STMT_BARRIER)},
         &kernel,
         options,
+        {0},
         {0}};
     unit->span = symbol->span;
     check_signature(unit, symbol);

@@ -16,10 +16,9 @@ static bool has_effect(const Marking *marking, const Stmt *stmt)
         return true;
     if (!(stmt->holds & (HAS_WRITE | HAS_CALL)))
         return false;
-    EACH_ACCESS (access, marking->facts, stmt)
-        if (access.writes &&
-            (access.region.spaces != SPACE_PRIVATE ||
-             (access.region.base && access.region.base->storage == STORAGE_PARTIAL)))
+    EACH_WRITE (access, marking->facts, stmt)
+        if (access.region.spaces != SPACE_PRIVATE ||
+            (access.region.base && access.region.base->storage == STORAGE_PARTIAL))
             return true;
     unsigned effects = effects_of_calls(marking->rewriter.unit, stmt);
     bool is_bare_call =
@@ -39,11 +38,10 @@ static const Stmt *once(Marking *marking, const Stmt *stmt)
 {
     Unit *unit = marking->rewriter.unit;
     Facts *own = facts_of(unit, stmt);
-    EACH_ACCESS (access, marking->facts, stmt) {
+    EACH_WRITE (access, marking->facts, stmt) {
         Symbol *local = access.region.base;
-        if (access.writes && local && !access.region.is_pointee &&
-            local->storage == STORAGE_LOCAL && !fact_of(own, local)->is_declared &&
-            !map_get(marking->shared, local))
+        if (local && !access.region.is_pointee && local->storage == STORAGE_LOCAL &&
+            !fact_of(own, local)->is_declared && !map_get(marking->shared, local))
             share_local(unit, marking->shared, local);
     }
     return STMT(unit, STMT_ONCE, .body = stmt);
@@ -130,9 +128,8 @@ static const Stmt *mark(Rewriter *rewriter, const Stmt *stmt)
 Facts *mark_once(Facts *facts)
 {
     Unit *unit = facts->unit;
-    Axes inner_axes = facts->code->contains & CONTAINS_INNER
-                          ? axes_within(unit, facts->code) & AXES_INNER
-                          : AXIS_INNER(0);
+    Axes inner_axes = facts->code->contains & CONTAINS_INNER ? facts->code->loop_axes & AXES_INNER
+                                                             : AXIS_INNER(0);
     for (Map shared = {0};; shared = (Map){0}) {
         Marking marking = {{unit, NULL, mark, 0}, facts, 0, inner_axes, &shared};
         const Stmt *marked = rewrite_stmt(&marking.rewriter, facts->code);

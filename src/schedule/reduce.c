@@ -55,8 +55,7 @@ static const Stmt *lower_reduce(Lowering *lowering, const Stmt *reduce)
     Symbol *partial = symbol_local(unit, type, "%s_part", name_of(reduce->target)),
            *total = symbol_local(unit, type, "%s_total", name_of(reduce->target));
     partial->storage = STORAGE_PARTIAL;
-    partial->axes =
-        (lowering->inner_axes & ~lowering->scope) | (axes_within(unit, reduce) & AXES_OUTER);
+    partial->axes = (lowering->inner_axes & ~lowering->scope) | (reduce->loop_axes & AXES_OUTER);
     const Stmt *loop =
         rewrite_stmt(&lowering->rewriter, redirect_updates(unit, reduce->body, reduce->target,
                                                            expr_name(unit, partial)));
@@ -87,6 +86,6 @@ const Stmt *lower_collectives(Unit *unit, const Stmt *nest)
 {
     Lowering lowering = {{unit, NULL, lower, CONTAINS(STMT_REDUCE) | CONTAINS(STMT_SCAN)},
                          0,
-                         axes_within(unit, nest) & AXES_INNER};
+                         nest->loop_axes & AXES_INNER};
     return rewrite_stmt(&lowering.rewriter, nest);
 }

@@ -9,6 +9,7 @@ static void absorb(Stmt *stmt, const Stmt *part)
 {
     stmt->contains |= part->contains;
     stmt->holds |= part->holds;
+    stmt->loop_axes |= part->loop_axes;
     stmt->size = (int)min64((int64_t)stmt->size + part->size, INT32_MAX);
     stmt->depth = (int)max64(stmt->depth, part->depth + 1);
 }
@@ -36,6 +37,8 @@ const Stmt *stmt_make(Unit *unit, Stmt model)
         stmt->span = unit->span;
     stmt->contains = own_bits(stmt);
     stmt->holds = 0;
+    stmt->loop_axes =
+        stmt->kind == STMT_PARALLEL && stmt->parallel.dim >= 0 ? parallel_axis(stmt) : 0;
     stmt->depth = stmt->size = 1;
     for (int i = 0; i < COUNT_OF(stmt->exprs); ++i)
         stmt->holds |= stmt->exprs[i] ? stmt->exprs[i]->holds : 0;

@@ -83,7 +83,8 @@ struct Stmt {
     unsigned contains;
     unsigned holds; /* of all its expressions */
     int depth;
-    int size; /* statements in it */
+    int size;       /* statements in it */
+    Axes loop_axes; /* of the numbered parallel loops in it */
     Operator op;
     Symbol *symbol;
     /* An initialiser zeroes only one member of a union. So the largest comes first, and those that

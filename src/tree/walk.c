@@ -19,8 +19,9 @@ static const void *pop(Walk *walk)
     return *siblings->next++;
 }
 
-Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted)
+Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted, unsigned contained)
 {
+    walk->contained = contained;
     walk->arena = unit->scratch;
     walk->wanted = wanted;
     walk->root = root;
@@ -35,7 +36,8 @@ const Stmt *walk_next_stmt(Walk *walk)
 {
     while (walk->stack.count) {
         const Stmt *stmt = pop(walk);
-        if (!stmt || (walk->wanted && !(stmt->holds & walk->wanted)))
+        if (!stmt || (walk->wanted && !(stmt->holds & walk->wanted)) ||
+            (walk->contained && !(stmt->contains & walk->contained)))
             continue;
         if (stmt->size > 1) {
             push(walk, (const void *)stmt->items.items, stmt->items.count);
@@ -186,16 +188,6 @@ const Stmt *stmt_duplicate(Unit *unit, const Stmt *stmt, Map *values)
             map_put(unit->arena, values, part->symbol,
                     expr_name(unit, symbol_copy(unit, part->symbol)));
     return substitute_stmt(unit, stmt, values);
-}
-
-Axes axes_within(Unit *unit, const Stmt *stmt)
-{
-    Axes axes = 0;
-    if (stmt->contains & CONTAINS(STMT_PARALLEL))
-        EACH_STMT (part, unit, stmt)
-            if (part->kind == STMT_PARALLEL && part->parallel.dim >= 0)
-                axes |= parallel_axis(part);
-    return axes;
 }
 
 bool expr_mentions(const Expr *expr, const Symbol *symbol)

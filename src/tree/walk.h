@@ -10,18 +10,18 @@ typedef struct {
 /* Visits parents before their parts, in source order. The stack needs no freeing. */
 typedef struct {
     Arena *arena;
-    unsigned wanted; /* if set, what holds none of this is passed over */
+    unsigned wanted, contained; /* if set, what holds or contains none of this is passed over */
     const void *root;
     LIST(Siblings) stack;
     Siblings first_slots[16];
 } Walk;
 
-Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted);
+Walk *walk_start(Walk *walk, Unit *unit, const void *root, unsigned wanted, unsigned contained);
 const Stmt *walk_next_stmt(Walk *walk);
 const Expr *walk_next_expr(Walk *walk);
 
-#define WALK_(Node, name, next, unit, root, wanted)                                                \
-    for (Walk name##_state, *name##_walk = walk_start(&name##_state, unit, root, wanted);          \
+#define WALK_(Node, name, next, unit, root, ...)                                                   \
+    for (Walk name##_state, *name##_walk = walk_start(&name##_state, unit, root, __VA_ARGS__);     \
          name##_walk; name##_walk = NULL)                                                          \
         for (const Node *name; ((name) = next(name##_walk));)
 
@@ -35,11 +35,15 @@ const Expr *walk_next_expr(Walk *walk);
         for (const Expr *name = (stmt)->exprs[name##_at]; name; (name) = NULL)
 #define EACH_EXPR(name, unit, root) EACH_EXPR_HOLDING (name, unit, root, 0)
 
-/* The same, but only those that hold one of the HAS_ bits in `wanted`. */
+/* Only the statements that have one of these bits in their `contains`. */
+#define EACH_STMT_CONTAINING(name, unit, root, bits)                                               \
+    WALK_(Stmt, name, walk_next_stmt, unit, root, 0, bits)
+
+/* Only those that hold one of the HAS_ bits in `wanted`. */
 #define EACH_STMT_HOLDING(name, unit, root, wanted)                                                \
-    WALK_(Stmt, name, walk_next_stmt, unit, root, wanted)
+    WALK_(Stmt, name, walk_next_stmt, unit, root, wanted, 0)
 #define EACH_SUBEXPR_HOLDING(name, unit, root, wanted)                                             \
-    WALK_(Expr, name, walk_next_expr, unit, root, wanted)
+    WALK_(Expr, name, walk_next_expr, unit, root, wanted, 0)
 #define EACH_OWN_SUBEXPR_HOLDING(name, unit, stmt, wanted)                                         \
     if (!(wanted) || ((stmt)->holds & (wanted)))                                                   \
         EACH_OWN_EXPR (name##_top, stmt)                                                           \
@@ -69,8 +73,6 @@ const Stmt *substitute_one(Unit *unit, const Stmt *stmt, const Symbol *symbol, c
 /* A copy that declares symbols of its own. They are added to `values`. */
 const Stmt *stmt_duplicate(Unit *unit, const Stmt *stmt, Map *values);
 
-/* Those of the numbered parallel loops in `stmt`. */
-Axes axes_within(Unit *unit, const Stmt *stmt);
 bool expr_mentions(const Expr *expr, const Symbol *symbol);
 bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol);
 bool stmt_declares_shared(Unit *unit, const Stmt *stmt);

@@ -106,15 +106,15 @@ static const Option *find_option(Arena *arena, const char *word, const char **at
         if (is_one_of(name, option->spellings))
             return option;
     *attached = word + 2;
-    Suggestion suggestion = {.written = name};
-    for (const Option *option = known; option < known + COUNT_OF(known); ++option) {
+    for (const Option *option = known; option < known + COUNT_OF(known); ++option)
         if (option->value && word[1] != '-' &&
-            is_one_of(arena_printf(arena, "%.2s", word), option->spellings))
+            is_one_of((char[]){'-', word[1], '\0'}, option->spellings))
             return option;
+    Suggestion suggestion = {.written = name};
+    for (const Option *option = known; option < known + COUNT_OF(known); ++option)
         suggestion_offer(&suggestion, strchr(option->spellings, ' ')
                                           ? strchr(option->spellings, ' ') + 1
                                           : option->spellings);
-    }
     exit_with_usage_error("there is no option '%s'%s", name,
                           suggestion_text(arena, &suggestion, ""));
 }

@@ -82,7 +82,7 @@ static int value_of(Token token)
     return token.name->grammar_token & ((1 << VALUE_BITS) - 1);
 }
 
-static Token peek(Parser *parser, int ahead)
+static inline Token peek(Parser *parser, int ahead)
 {
     const Reader *reader = &parser->reader;
     if (reader->next + ahead < reader->tokens.count)
@@ -92,7 +92,8 @@ static Token peek(Parser *parser, int ahead)
 
 static bool peeks(Parser *parser, int ahead, const char *spellings)
 {
-    return is_one_of(peek(parser, ahead).name->text, spellings);
+    const char *text = peek(parser, ahead).name->text;
+    return strchr(spellings, *text) && is_one_of(text, spellings);
 }
 
 static bool follows_type(const Parser *parser)
@@ -121,7 +122,7 @@ static Name *read_qualified_name(Parser *parser, Token first)
 {
     Name *name = first.kind == TOKEN_NAME ? first.name
                                           : parser->reader.tokens.items[parser->reader.next++].name;
-    while (peeks(parser, 0, "::") && peek(parser, 1).kind == TOKEN_NAME) {
+    while (token_is(peek(parser, 0), "::") && peek(parser, 1).kind == TOKEN_NAME) {
         Name *last = peek(parser, 1).name;
         name = strcmp(name->text, "std") == 0
                    ? last
@@ -330,7 +331,8 @@ static void remember(Parser *parser, int kind)
         return;
     bool is_tag = kind == T_NAME && (reader->previous == T_RECORD || reader->previous == T_ENUM ||
                                      reader->previous == T_NAMESPACE);
-    if (!is_tag && parser->function && (kind == T_NAME || kind == ']') && peeks(parser, 0, "{"))
+    if (!is_tag && parser->function && (kind == T_NAME || kind == ']') &&
+        token_is(peek(parser, 0), "{"))
         reader->opening = T_DIRECT;
     reader->previous = is_tag ? T_TYPE_NAME : kind;
 }

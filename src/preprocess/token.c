@@ -28,11 +28,6 @@ TokenList tokens_of(Unit *unit, const char *text)
     return tokens;
 }
 
-bool token_is(Token token, const char *spelling)
-{
-    return token.name->text[0] == spelling[0] && strcmp(token.name->text, spelling) == 0;
-}
-
 static Scalar character_value(Unit *unit, Token token)
 {
     static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";

@@ -4,6 +4,8 @@
 #include "support/scalar.h"
 #include "support/unit.h"
 
+#include <string.h>
+
 typedef enum {
     TOKEN_END,
     TOKEN_NAME,
@@ -40,7 +42,10 @@ Token lexer_next(Lexer *lexer);
 /* All tokens of a text that stands in no file. They take `unit->span`. */
 TokenList tokens_of(Unit *unit, const char *text);
 
-bool token_is(Token token, const char *spelling);
+static inline bool token_is(Token token, const char *spelling)
+{
+    return token.name->text[0] == spelling[0] && strcmp(token.name->text, spelling) == 0;
+}
 /* The value of a number or a character. Reports a malformed one, and gives 0. */
 Scalar token_value(Unit *unit, Token token);
 /* What a string literal says, with \" and \\ undone. */

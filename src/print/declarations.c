@@ -34,7 +34,7 @@ static const char *base_name(Printer *printer, const Type *type)
 
 void print_typed(Printer *printer, const Type *type, const char *declarator)
 {
-    Arena *arena = printer->unit->arena;
+    Arena *arena = printer->unit->scratch;
     for (; type->target && (!type->alias || printer->is_for_c); type = type->target) {
         if (type->kind == TYPE_POINTER) {
             declarator = arena_printf(
@@ -59,9 +59,9 @@ void print_typed(Printer *printer, const Type *type, const char *declarator)
     }
     bool has_alias = type->alias && !printer->is_for_c;
     const char *name = has_alias ? use_name(printer, type->alias) : base_name(printer, type);
-    text_printf(&printer->out, "%s%s%s%s",
-                qualifiers_of(type->qualifiers & ~(has_alias ? type->alias->type->qualifiers : 0)),
-                name, *declarator ? " " : "", declarator);
+    TEXT_ADD(&printer->out,
+             qualifiers_of(type->qualifiers & ~(has_alias ? type->alias->type->qualifiers : 0)),
+             name, *declarator ? " " : "", declarator);
 }
 
 void print_parameters(Printer *printer, SymbolList parameters, const char *first)

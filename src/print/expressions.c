@@ -111,7 +111,7 @@ static void print_binary(Printer *printer, const Expr *expr)
                expr->left->kind == EXPR_BINARY && expr->left->op == op && !operator_compares(op)
                    ? own
                    : clear);
-    text_printf(&printer->out, op == OP_COMMA ? "%s " : " %s ", operator_spelling(op));
+    TEXT_ADD(&printer->out, op == OP_COMMA ? "" : " ", operator_spelling(op), " ");
     print_expr(printer, expr->right, clear > own ? clear : own + 1);
 }
 
@@ -134,9 +134,10 @@ static void print_bare(Printer *printer, const Expr *expr)
         break;
     /* An undeclared name is a macro, which may be any expression. */
     case EXPR_NAME:
-        text_printf(
-            out, expr->symbol->kind == SYMBOL_EXTERNAL && !printer->is_for_message ? "(%s)" : "%s",
-            use_name(printer, expr->symbol));
+        if (expr->symbol->kind == SYMBOL_EXTERNAL && !printer->is_for_message)
+            TEXT_ADD(out, "(", use_name(printer, expr->symbol), ")");
+        else
+            text_add(out, use_name(printer, expr->symbol));
         break;
     case EXPR_UNARY:
         print_prefixed(printer, operator_spelling(expr->op), expr->operand);
@@ -152,7 +153,7 @@ static void print_bare(Printer *printer, const Expr *expr)
         break;
     case EXPR_ASSIGN:
         print_expr(printer, expr->left, PRECEDENCE_UNARY);
-        text_printf(out, " %s= ", operator_spelling(expr->op));
+        TEXT_ADD(out, " ", operator_spelling(expr->op), "= ");
         print_expr(printer, expr->right, PRECEDENCE_ASSIGN);
         break;
     case EXPR_STEP:

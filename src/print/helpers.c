@@ -46,7 +46,7 @@ void use_helper(Printer *printer, const char *name)
         for (int j = 0; j < COUNT_OF(helpers); ++j)
             if (is_one_of(helpers[j].name, helpers[i].needs))
                 use_helper(printer, helpers[j].name);
-        text_printf(&printer->file->helpers, "%s\n", helpers[i].source);
+        TEXT_ADD(&printer->file->helpers, helpers[i].source, "\n");
         printer->file->has_state |= helpers[i].source == lock_helper;
     }
 }

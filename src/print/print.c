@@ -19,6 +19,7 @@ static void print_entry(Printer *printer, const Entry *entry)
 
 const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options)
 {
+    enum { FRAME_BYTES = 128 };
     File file = {.helpers.arena = unit->arena, .declarations.arena = unit->arena};
     Printer enclosing = {.unit = unit, .options = options, .file = &file};
     if (options.is_for_host && options.adds_launchers)
@@ -38,11 +39,9 @@ const char *print_source(Unit *unit, LoweredList kernels, PrintOptions options)
         *options.has_state |= file.has_state;
     /* In a namespace, the user's names hide CUDA's instead of clashing with them. */
     Text source = {.arena = unit->arena};
-    text_printf(&source, "// Written by oklc.\n\n%snamespace okl_source {\n\n",
-                text_string(&file.helpers));
-    static const char closing[] = "} // namespace okl_source\n";
-    text_reserve(&source, file.declarations.length + sizeof closing);
-    text_add_bytes(&source, file.declarations.bytes, file.declarations.length);
-    text_add(&source, closing);
+    text_reserve(&source, file.helpers.length + file.declarations.length + FRAME_BYTES);
+    TEXT_ADD(&source, "// Written by oklc.\n\n", text_string(&file.helpers),
+             "namespace okl_source {\n\n", text_string(&file.declarations),
+             "} // namespace okl_source\n");
     return source.bytes;
 }

@@ -20,12 +20,19 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { ALIGNMENT = _Alignof(max_align_t), FIRST_CHUNK = 64 << 10, LARGEST_CHUNK = 8 << 20 };
+enum {
+    ALIGNMENT = _Alignof(max_align_t),
+    FIRST_CHUNK = 64 << 10,
+    IN_SMALL_PAGES =
+        192 << 10, /* past this, clearing a large page costs less than faults on small ones */
+    LARGE_PAGE = 2 << 20,
+    LARGEST_CHUNK = 8 << 20,
+};
 
 /* The chunks after the current one are spare, and zeroed. */
 typedef struct ArenaChunk {
     struct ArenaChunk *following;
-    char *used_end, *end;
+    char *start, *used_end, *end;
     max_align_t bytes[];
 } ArenaChunk;
 
@@ -56,8 +63,7 @@ void arena_abandon(Arena *arena)
 
 void arena_free(Arena *arena)
 {
-    if (arena->scratch)
-        arena_free(arena->scratch);
+
     while (arena->first) {
         ArenaChunk *following = arena->first->following;
         free(arena->first);
@@ -68,11 +74,16 @@ void arena_free(Arena *arena)
 
 void ask_for_large_pages(void *memory, size_t size)
 {
-    enum { LARGE_PAGE = 2 << 20 };
+
     size_t before_first = -(uintptr_t)memory % LARGE_PAGE;
     if (size >= before_first + LARGE_PAGE)
         madvise((char *)memory + before_first, (size - before_first) / LARGE_PAGE * LARGE_PAGE,
                 MADV_HUGEPAGE);
+}
+
+static size_t rounded_up(size_t size, size_t multiple)
+{
+    return (size + multiple - 1) / multiple * multiple;
 }
 
 static ArenaChunk *chunk_new(Arena *arena, size_t needed)
@@ -80,13 +91,19 @@ static ArenaChunk *chunk_new(Arena *arena, size_t needed)
     size_t size = arena->reserved < LARGEST_CHUNK ? arena->reserved + FIRST_CHUNK : LARGEST_CHUNK;
     if (size < needed)
         size = needed;
-    ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
+    bool has_large_pages =
+        !arena->owner && arena->reserved >= IN_SMALL_PAGES && needed < LARGEST_CHUNK;
+    size_t alignment = has_large_pages ? LARGE_PAGE : ALIGNMENT;
+    size = rounded_up(size, alignment);
+    size_t whole = sizeof(ArenaChunk) + alignment + size;
+    ArenaChunk *chunk = arena->owner ? arena_alloc(arena->owner, whole) : calloc(1, whole);
     if (!chunk)
-        longjmp(*(arena->owner ? arena->owner : arena)->escape, ARENA_EXHAUSTED);
-    if (needed < LARGEST_CHUNK)
-        ask_for_large_pages(chunk, size);
-    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
-    chunk->end = (char *)chunk->bytes + size;
+        longjmp(*arena->escape, ARENA_EXHAUSTED);
+    chunk->start = (char *)rounded_up((uintptr_t)chunk->bytes, alignment);
+    chunk->end = chunk->start + size;
+    if (has_large_pages)
+        ask_for_large_pages(chunk->start, size);
+    ASAN_POISON_MEMORY_REGION(chunk->start, size);
     arena->reserved += size;
     return chunk;
 }
@@ -95,7 +112,7 @@ static void move_to_next_chunk(Arena *arena, size_t needed)
 {
     ArenaChunk **place = arena->current ? &arena->current->following : &arena->first;
     ArenaChunk **spare = place;
-    while (*spare && (size_t)((*spare)->end - (char *)(*spare)->bytes) < needed)
+    while (*spare && (size_t)((*spare)->end - (*spare)->start) < needed)
         spare = &(*spare)->following;
     ArenaChunk *chunk = *spare ? *spare : chunk_new(arena, needed);
     *spare = chunk->following;
@@ -103,13 +120,13 @@ static void move_to_next_chunk(Arena *arena, size_t needed)
     if (arena->current)
         arena->current->used_end = arena->next;
     *place = arena->current = chunk;
-    arena->next = (char *)chunk->bytes;
+    arena->next = chunk->start;
     arena->end = chunk->end;
 }
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    size_t taken = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GUARD_BYTES;
+    size_t taken = rounded_up(size, ALIGNMENT) + GUARD_BYTES;
     if (!arena->current || taken > (size_t)(arena->end - arena->next))
         move_to_next_chunk(arena, taken);
     void *bytes = arena->next;
@@ -120,9 +137,7 @@ void *arena_alloc(Arena *arena, size_t size)
 
 Arena *arena_scratch(Arena *owner)
 {
-    if (!owner->scratch)
-        owner->scratch = ARENA_CLONE(owner, &(Arena){.owner = owner});
-    return owner->scratch;
+    return ARENA_CLONE(owner, &(Arena){.owner = owner});
 }
 
 ArenaMark arena_mark(Arena *arena)
@@ -138,7 +153,7 @@ void arena_rewind(ArenaMark mark)
     arena->current->used_end = arena->next;
     for (ArenaChunk *chunk = mark.chunk; chunk != arena->current->following;
          chunk = chunk->following) {
-        char *start = chunk == mark.chunk ? mark.next : (char *)chunk->bytes;
+        char *start = chunk == mark.chunk ? mark.next : chunk->start;
         size_t size = (size_t)(chunk->used_end - start);
         ASAN_UNPOISON_MEMORY_REGION(start, size);
         memset(start, 0, size);

@@ -14,14 +14,14 @@ typedef struct Arena {
     char *next, *end;
     size_t reserved;
     jmp_buf *escape;
-    struct Arena *scratch, *owner;
+    struct Arena *owner; /* that its chunks come from, if any */
 } Arena;
 
 ArenaOutcome arena_run(Arena *arena, void (*job)(void *context), void *context);
 __attribute__((noreturn)) void arena_abandon(Arena *arena);
 void arena_free(Arena *arena);
 
-/* A second arena, for what is soon done with. It is freed and unwinds with `owner`. */
+/* A second arena, for what is soon done with. It lives in `owner`, and needs no freeing. */
 Arena *arena_scratch(Arena *owner);
 
 typedef struct {

@@ -27,6 +27,12 @@ void text_add(Text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
+void text_add_each(Text *text, const char *const *strings)
+{
+    for (; *strings; ++strings)
+        text_add(text, *strings);
+}
+
 void text_vprintf(Text *text, const char *format, va_list arguments)
 {
     va_list again;

@@ -19,6 +19,9 @@ typedef struct {
 char *text_reserve(Text *text, size_t more);
 void text_add_bytes(Text *text, const void *bytes, size_t length);
 void text_add(Text *text, const char *string);
+/* Several strings in turn, at a fraction of what text_printf costs. */
+void text_add_each(Text *text, const char *const *strings);
+#define TEXT_ADD(text, ...) text_add_each(text, (const char *const[]){__VA_ARGS__, NULL})
 void text_vprintf(Text *text, const char *format, va_list arguments);
 PRINTF_LIKE(2) void text_printf(Text *text, const char *format, ...);
 /* Adds `string` as a C string literal that is safe in a comment or a #line too. */

@@ -14,7 +14,9 @@ Unit *unit_new(Arena *arena)
 
 static Name **bucket_of(const Unit *unit, const char *bytes, size_t length)
 {
-    return &unit->names.buckets[hash_of(bytes, length).low & (unit->names.capacity - 1)];
+    /* Most tokens are one character. */
+    uint64_t hash = length == 1 ? (unsigned char)*bytes : hash_of(bytes, length).low;
+    return &unit->names.buckets[hash & (unit->names.capacity - 1)];
 }
 
 static void link_name(Unit *unit, Name *name)
@@ -43,7 +45,8 @@ Name *intern_bytes(Unit *unit, const char *bytes, size_t length)
     if (unit->names.count == unit->names.capacity)
         grow_names(unit);
     for (Name *name = *bucket_of(unit, bytes, length); name; name = name->next)
-        if ((size_t)name->length == length && memcmp(name->text, bytes, length) == 0)
+        if ((size_t)name->length == length &&
+            (length == 1 ? *name->text == *bytes : memcmp(name->text, bytes, length) == 0))
             return name;
     Name *name = arena_alloc(unit->arena, sizeof *name + length + 1);
     name->text = memcpy(name + 1, bytes, length);

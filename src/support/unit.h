@@ -42,8 +42,9 @@ typedef struct {
     Map reported;
     int errors, warnings;
     bool warnings_are_errors, hide_warnings, hiding_notes;
-    Span span;     /* given to nodes as they are built */
-    Map templates; /* the tokens of each piece of quoted code */
+    Span span;                        /* given to nodes as they are built */
+    const struct Expr *small_ints[8]; /* the latest of each, for use again at the same span */
+    Map templates;                    /* the tokens of each piece of quoted code */
 } Unit;
 
 Unit *unit_new(Arena *arena);

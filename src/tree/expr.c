@@ -52,7 +52,12 @@ const Expr *expr_number(Unit *unit, Scalar value, const char *spelling)
 
 const Expr *expr_int(Unit *unit, int64_t value)
 {
-    return expr_number(unit, scalar_int(value), NULL);
+    if (value < 0 || value >= COUNT_OF(unit->small_ints))
+        return expr_number(unit, scalar_int(value), NULL);
+    const Expr **latest = &unit->small_ints[value];
+    if (!*latest || memcmp(&(*latest)->span, &unit->span, sizeof(Span)) != 0)
+        *latest = expr_number(unit, scalar_int(value), NULL);
+    return *latest;
 }
 const Expr *expr_bool(Unit *unit, bool value)
 {

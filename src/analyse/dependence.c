@@ -160,11 +160,11 @@ static Polynomial copied_into(Term *room, Polynomial polynomial)
     return polynomial;
 }
 
-static void take_from_both(Unit *unit, Polynomial *first, Polynomial *second, Term term)
+static void take_from_both(Polynomial *first, Polynomial *second, Term term)
 {
     term.coefficient = -term.coefficient;
-    polynomial_add_term(unit, first, term);
-    polynomial_add_term(unit, second, term);
+    polynomial_add_term(first, term);
+    polynomial_add_term(second, term);
 }
 
 static int64_t coefficient_of(Polynomial polynomial, const Term *like)
@@ -178,12 +178,11 @@ static int64_t coefficient_of(Polynomial polynomial, const Term *like)
 static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Touch *b, Axes axes)
 {
     Facts *facts = dependences->facts;
-    Unit *unit = facts->unit;
     Term room[2][MAX_TERMS];
     Polynomial first = copied_into(room[0], a->offset), second = copied_into(room[1], b->offset);
     EACH (term, a->offset.terms)
         if (coefficient_of(second, &term) && is_invariant(facts, &term))
-            take_from_both(unit, &first, &second, term);
+            take_from_both(&first, &second, term);
     /* Where both move alike along a dimension, only the difference of their positions matters. */
     int64_t slopes[DIMENSIONS] = {0};
     bool may_differ_unseen = false;
@@ -192,7 +191,7 @@ static bool offsets_may_meet(Dependences *dependences, const Touch *a, const Tou
         position.coefficient = coefficient_of(first, &position);
         if (position.coefficient && position.coefficient == coefficient_of(second, &position)) {
             slopes[dim] = position.coefficient;
-            take_from_both(unit, &first, &second, position);
+            take_from_both(&first, &second, position);
         } else if ((axes & AXIS_INNER(dim)) && position.factors[0]->symbol->extent > 1) {
             may_differ_unseen |= a->by_all || b->by_all || ((a->axes | b->axes) & AXIS_INNER(dim));
         }

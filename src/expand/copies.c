@@ -83,7 +83,8 @@ static const Stmt *instantiate_stmt(Rewriter *rewriter, const Stmt *stmt)
     if (stmt->kind == STMT_DECLARATION) {
         Axes axes = copy_axes(
             interleaver, stmt->symbol->storage == STORAGE_EXCLUSIVE ? AXES_RUN | AXES_REPEAT : 0);
-        map_put(unit->arena, &interleaver->arrays, stmt->symbol, NULL);
+        if (map_get(&interleaver->arrays, stmt->symbol))
+            map_put(unit->arena, &interleaver->arrays, stmt->symbol, NULL);
         if (!axes)
             return NULL;
         const Stmt *declaration = declare_copies(interleaver, stmt->symbol, axes, 0);
@@ -136,8 +137,12 @@ const Stmt *one_after_another(Interleaver *interleaver, const Stmt *stmt, Contex
                               bool is_rare)
 {
     Unit *unit = interleaver->expander->unit;
-    Instance instance = {
-        {unit, instantiate, instantiate_stmt, 0}, interleaver, context.scope, false};
+    bool has_copies =
+        layout_copies(&interleaver->expander->layout) > 1 || interleaver->arrays.count;
+    Instance instance = {{unit, has_copies ? instantiate : NULL, instantiate_stmt, 0},
+                         interleaver,
+                         context.scope,
+                         false};
     stmt = rewrite_stmt(&instance.rewriter, stmt_if(unit, context.mask, stmt, NULL));
     return wrap_in_loops(interleaver, context.scope, 0, 1, !is_rare || instance.uses_arrays, stmt);
 }

@@ -255,9 +255,11 @@ const Expr *tile_call(Unit *unit, const Expr *call, const Expr *rank, const Expr
 
 const Stmt *distribute(Expander *expander, const Stmt *nest)
 {
-    Distribution distribution = {.rewriter = {expander->unit, shared_element, distribute_stmt, 0},
-                                 .expander = expander,
-                                 .shared = &(Map){0}};
+    bool has_shared = stmt_declares_shared(expander->unit, nest);
+    Distribution distribution = {
+        .rewriter = {expander->unit, has_shared ? shared_element : NULL, distribute_stmt, 0},
+        .expander = expander,
+        .shared = &(Map){0}};
     expander->uses_tiles = nest->contains & CONTAINS_GROUP_CALL;
     return rewrite_stmt(&distribution.rewriter, nest);
 }

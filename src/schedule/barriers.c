@@ -23,6 +23,7 @@ typedef struct {
     Dependences *dependences;
     Axes scope, inner_axes;
     int64_t *comparisons_left;
+    AccessList accesses; /* of one statement at a time */
     TouchList *loop_top; /* what the loop does before its first barrier */
     const Pending *at_switch;
 } Placement;
@@ -43,9 +44,8 @@ static void gather(Placement *placement, const Stmt *stmt, Axes axes, bool by_al
     if (!stmt)
         return;
 
-    AccessList accesses = {0};
-    accesses_of_own(placement->dependences->facts, stmt, &accesses);
-    EACH (access, accesses) {
+    replace_accesses(placement->dependences->facts, stmt, &placement->accesses);
+    EACH (access, placement->accesses) {
         if (access.region.spaces == SPACE_PRIVATE)
             continue;
         Touch touch = touch_of(placement->dependences, access, axes, by_all);

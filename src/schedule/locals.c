@@ -136,6 +136,7 @@ typedef struct {
     Facts *facts;
     Map seen; /* the locals that an inner loop deeper than their declaration writes */
     bool has_unknown_write;
+    AccessList writes; /* of one statement at a time */
 } Search;
 
 static void find_deep_writes(Search *search, const Stmt *stmt, Axes scope)
@@ -143,10 +144,10 @@ static void find_deep_writes(Search *search, const Stmt *stmt, Axes scope)
     if (!stmt)
         return;
     Unit *unit = search->facts->unit;
-    AccessList accesses = {.wants_only_writes = true};
+    search->writes.count = 0;
     if (scope)
-        accesses_of_own(search->facts, stmt, &accesses);
-    EACH (access, accesses) {
+        accesses_of_own(search->facts, stmt, &search->writes);
+    EACH (access, search->writes) {
         Symbol *local = access.region.base;
         if (!(access.region.spaces & SPACE_PRIVATE))
             continue;
@@ -206,7 +207,7 @@ Facts *place_locals(Facts *facts)
     Unit *unit = facts->unit;
     for (int round = 0; round < DIMENSIONS; ++round) {
         Placing placing = {.rewriter = {unit, NULL, place_in_scope, CONTAINS_INNER},
-                           .search.facts = facts};
+                           .search = {.facts = facts, .writes.wants_only_writes = true}};
         find_deep_writes(&placing.search, facts->code, 0);
         if (!placing.search.seen.count && !placing.search.has_unknown_write)
             break;

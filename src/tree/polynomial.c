@@ -24,7 +24,7 @@ bool terms_are_alike(const Term *a, const Term *b)
     return a->count == b->count;
 }
 
-void polynomial_add_term(Unit *unit, Polynomial *sum, Term term)
+void polynomial_add_term(Polynomial *sum, Term term)
 {
     if (!term.count) {
         sum->constant = saturating_add(sum->constant, term.coefficient);
@@ -40,10 +40,10 @@ void polynomial_add_term(Unit *unit, Polynomial *sum, Term term)
     }
     sum->is_unknown |= is_huge(term.coefficient) || sum->terms.count == MAX_TERMS;
     if (term.coefficient && !sum->is_unknown)
-        PUSH(unit->scratch, sum->terms, term);
+        sum->terms.items[sum->terms.count++] = term;
 }
 
-static void add_product(Unit *unit, Polynomial *sum, Term multiplier, Polynomial multiplicand)
+static void add_product(Polynomial *sum, Term multiplier, Polynomial multiplicand)
 {
     sum->is_unknown |= multiplicand.is_unknown;
     for (int i = -1; i < multiplicand.terms.count && !sum->is_unknown; ++i) {
@@ -53,32 +53,41 @@ static void add_product(Unit *unit, Polynomial *sum, Term multiplier, Polynomial
         sum->is_unknown |= term.count + multiplier.count > MAX_FACTORS;
         for (int j = 0; j < multiplier.count && !sum->is_unknown; ++j)
             term.factors[term.count++] = multiplier.factors[j];
-        polynomial_add_term(unit, sum, term);
+        polynomial_add_term(sum, term);
     }
+}
+
+/* Results are worked out in room for MAX_TERMS on the stack, and then take only what they need. */
+static Polynomial kept(Unit *unit, Polynomial result)
+{
+    result.terms.capacity = result.terms.count;
+    result.terms.items =
+        arena_copy(unit->scratch, result.terms.items, sizeof(Term) * (size_t)result.terms.count);
+    return result;
 }
 
 Polynomial polynomial_add(Unit *unit, Polynomial a, int64_t scale, Polynomial b)
 {
-    Polynomial sum = {0};
-    add_product(unit, &sum, (Term){.coefficient = 1}, a);
-    add_product(unit, &sum, (Term){.coefficient = scale}, b);
-    return sum;
+    Term room[MAX_TERMS];
+    Polynomial sum = {.terms = {room, 0, MAX_TERMS}};
+    add_product(&sum, (Term){.coefficient = 1}, a);
+    add_product(&sum, (Term){.coefficient = scale}, b);
+    return kept(unit, sum);
 }
 
 Polynomial polynomial_multiply(Unit *unit, Polynomial a, Polynomial b)
 {
-    Polynomial product = {.is_unknown = a.is_unknown};
-    add_product(unit, &product, (Term){.coefficient = a.constant}, b);
+    Term room[MAX_TERMS];
+    Polynomial product = {.terms = {room, 0, MAX_TERMS}, .is_unknown = a.is_unknown};
+    add_product(&product, (Term){.coefficient = a.constant}, b);
     EACH (term, a.terms)
-        add_product(unit, &product, term, b);
-    return product;
+        add_product(&product, term, b);
+    return kept(unit, product);
 }
 
 Polynomial polynomial_factor(Unit *unit, const Expr *factor)
 {
-    Polynomial polynomial = {0};
-    polynomial_add_term(unit, &polynomial, (Term){1, 1, {factor}});
-    return polynomial;
+    return kept(unit, (Polynomial){.terms = {&(Term){1, 1, {factor}}, 1, 1}});
 }
 
 static bool takes_apart(const Expr *expr, bool allows_wrapping)
@@ -125,7 +134,8 @@ Polynomial polynomial_of(Unit *unit, const Expr *expr, Resolver *resolver)
 
 Polynomial polynomial_slope(Unit *unit, Polynomial polynomial, const Symbol *symbol)
 {
-    Polynomial slope = {.is_unknown = polynomial.is_unknown};
+    Term room[MAX_TERMS];
+    Polynomial slope = {.terms = {room, 0, MAX_TERMS}, .is_unknown = polynomial.is_unknown};
     EACH (term, polynomial.terms) {
         Term rest = {.coefficient = term.coefficient};
         for (int i = 0; i < term.count; ++i) {
@@ -136,9 +146,9 @@ Polynomial polynomial_slope(Unit *unit, Polynomial polynomial, const Symbol *sym
         }
         slope.is_unknown |= rest.count < term.count - 1;
         if (rest.count < term.count)
-            polynomial_add_term(unit, &slope, rest);
+            polynomial_add_term(&slope, rest);
     }
-    return slope;
+    return kept(unit, slope);
 }
 
 bool polynomial_is_constant(Polynomial polynomial, int64_t *value)

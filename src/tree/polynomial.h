@@ -28,8 +28,8 @@ typedef struct Resolver {
 /* Results live in the unit's scratch arena. `resolver` may be NULL. */
 Polynomial polynomial_of(Unit *unit, const Expr *expr, Resolver *resolver);
 Polynomial polynomial_factor(Unit *unit, const Expr *factor);
-/* In place, and with no allocation if `sum` has room for MAX_TERMS. */
-void polynomial_add_term(Unit *unit, Polynomial *sum, Term term);
+/* In place: `sum` must have room for MAX_TERMS. */
+void polynomial_add_term(Polynomial *sum, Term term);
 /* a + scale * b */
 Polynomial polynomial_add(Unit *unit, Polynomial a, int64_t scale, Polynomial b);
 Polynomial polynomial_multiply(Unit *unit, Polynomial a, Polynomial b);

@@ -209,7 +209,7 @@ bool stmt_mentions(Unit *unit, const Stmt *stmt, const Symbol *symbol)
 
 bool stmt_declares_shared(Unit *unit, const Stmt *stmt)
 {
-    EACH_STMT (part, unit, stmt)
+    EACH_STMT_CONTAINING (part, unit, stmt, CONTAINS(STMT_DECLARATION))
         if (part->kind == STMT_DECLARATION && part->symbol->storage == STORAGE_SHARED)
             return true;
     return false;

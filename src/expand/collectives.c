@@ -1,6 +1,6 @@
 /* collectives.c: what threads work out together, as calls of the device-side helpers. */
+#include "expand/bins.h"
 #include "expand/state.h"
-#include "layout/gather.h"
 
 /* The threads that combine one value form a segment. Helpers want each segment's threads side by
  * side, so each is told its place in that order, unless it has that place already. */
@@ -137,41 +137,15 @@ static void gather_in_thread(Expander *expander, Gatherer *gatherer, const Gathe
                                 .value = expr_name(unit, total))));
 }
 
-/* Bins that stayed as they were are not written, as they may lie outside the array. */
 static void gather_in_bins(Expander *expander, Gatherer *gatherer, const Gathering *gathering)
 {
     Unit *unit = expander->unit;
-    const Type *type = type_of_value(unit, gathering->array->type->target);
-    int64_t low = gathering->elements.low;
-    const Expr *count = expr_int(unit, gathering->elements.high - low + 1),
-               *identity = identity_of(unit, gathering->op, type);
-    Symbol *bins = symbol_local(unit, type_array(unit, type, count->value.value.i), "%s_in_block",
-                                gathering->array->name->text),
-           *bin = symbol_local(unit, TYPE_INT, "bin");
-    bins->storage = STORAGE_SHARED;
-    EACH (update, gathering->updates) {
-        const Expr *index =
-            update->target->kind == EXPR_INDEX ? update->target->index : expr_int(unit, 0);
-        map_put(unit->arena, &gatherer->replacements, update,
-                STMT(unit, STMT_UPDATE, .target = QUOTE_EXPR(unit, "$1[$2 - $3]", bins, index, low),
-                     .op = update->op, .value = update->value));
-    }
+    Bins bins = bins_for(unit, gathering, STORAGE_SHARED, expander->block_rank,
+                         expander->block_size, &gatherer->replacements);
     const Stmt *barrier =
         STMT(unit, STMT_BARRIER, .barrier.cause = "atomic updates are gathered in shared memory");
-    const Stmt *clear = stmt_count(unit, bin, expander->block_rank, count, expander->block_size,
-                                   NULL, QUOTE_STMT(unit, "$1[$2] = $3;", bins, bin, identity));
-    stmt_append(unit, &gatherer->before,
-                QUOTE_STMT(unit, "$1 $2 $3", stmt_declare(unit, bins, NULL), clear, barrier));
-    bin = symbol_copy(unit, bin);
-    const Expr *value = QUOTE_EXPR(unit, "$1[$2]", bins, bin);
-    const Stmt *update = STMT(unit, STMT_UPDATE,
-                              .target = QUOTE_EXPR(unit, "$1[$2 + $3]", gathering->array, bin, low),
-                              .op = gathering->op, .value = value);
-    stmt_append(
-        unit, &gatherer->after,
-        stmt_pair(unit, barrier,
-                  stmt_count(unit, bin, expander->block_rank, count, expander->block_size, NULL,
-                             QUOTE_STMT(unit, "if ($1 != $2) $3", value, identity, update))));
+    stmt_append(unit, &gatherer->before, stmt_pair(unit, bins.clearing, barrier));
+    stmt_append(unit, &gatherer->after, stmt_pair(unit, barrier, bins.handing_in));
 }
 
 static const Stmt *replace_update(Rewriter *rewriter, const Stmt *stmt)

@@ -1,8 +1,8 @@
 /* serialise.c: a nest as the plain loops that it stands for. It shares no analysis of threads with
  * the other lowering, so the two can check each other. */
 #include "analyse/host.h"
+#include "expand/bins.h"
 #include "expand/state.h"
-#include "layout/gather.h"
 
 typedef struct {
     Rewriter rewriter;
@@ -105,38 +105,6 @@ static const Stmt *trimmed(Unit *unit, const Stmt *loop)
     return stmt_make(unit, copy);
 }
 
-/* Declares bins for the atomic updates of a few places, and gives the code that hands them in. */
-static const Stmt *gather_in_bins(Serialiser *serialiser, const Gathering *gathering,
-                                  StmtList *before)
-{
-    Unit *unit = serialiser->rewriter.unit;
-    const Type *type = type_of_value(unit, gathering->array->type->target);
-    int64_t low = gathering->elements.low, count = gathering->elements.high - low + 1;
-    Symbol *bins = symbol_local(unit, type_array(unit, type, count), "%s_in_share",
-                                gathering->array->name->text),
-           *bin = symbol_local(unit, TYPE_INT, "bin");
-    const Expr *identity = identity_of(unit, gathering->op, type),
-               *value = QUOTE_EXPR(unit, "$1[$2]", bins, bin), *zero = expr_int(unit, 0),
-               *one = expr_int(unit, 1);
-    EACH (update, gathering->updates)
-        map_put(
-            unit->arena, serialiser->gathered, update,
-            stmt_update(
-                unit,
-                QUOTE_EXPR(unit, "$1[$2 - $3]", bins,
-                           update->target->kind == EXPR_INDEX ? update->target->index : zero, low),
-                update->op, update->value));
-    stmt_append(unit, before,
-                stmt_pair(unit, stmt_declare(unit, bins, NULL),
-                          stmt_count(unit, bin, zero, expr_int(unit, count), one, NULL,
-                                     stmt_assign(unit, value, identity))));
-    const Stmt *update = STMT(unit, STMT_UPDATE,
-                              .target = QUOTE_EXPR(unit, "$1[$2 + $3]", gathering->array, bin, low),
-                              .op = gathering->op, .value = value);
-    return stmt_count(unit, bin, zero, expr_int(unit, count), one, NULL,
-                      QUOTE_STMT(unit, "if ($1 != $2) $3", value, identity, update));
-}
-
 /* The loop is cut into shares, each with bins of its own, so that threads do not fight over a line.
  */
 static const Stmt *in_shares(Serialiser *serialiser, const Stmt *loop)
@@ -144,8 +112,12 @@ static const Stmt *in_shares(Serialiser *serialiser, const Stmt *loop)
     enum { SHARES = 256 };
     Unit *unit = serialiser->rewriter.unit;
     StmtList before = {0}, after = {0};
-    EACH_REF (gathering, serialiser->gatherings)
-        stmt_append(unit, &after, gather_in_bins(serialiser, gathering, &before));
+    EACH_REF (gathering, serialiser->gatherings) {
+        Bins bins = bins_for(unit, gathering, STORAGE_LOCAL, expr_int(unit, 0), expr_int(unit, 1),
+                             serialiser->gathered);
+        stmt_append(unit, &before, bins.clearing);
+        stmt_append(unit, &after, bins.handing_in);
+    }
     Symbol *share = symbol_local(unit, TYPE_WIDE, "share"),
            *number = symbol_local(unit, TYPE_WIDE, "%s_number", loop->symbol->name->text);
     const Expr *shares = QUOTE_EXPR(unit, "okl_min(($1)$2, $3)", TYPE_WIDE, loop->trips, SHARES),

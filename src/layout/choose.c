@@ -184,12 +184,74 @@ static int share_tables(const Profile *profile, Layout *layout, int slowest, int
     return SMALL_BLOCK;
 }
 
+/* Gives threads several iterations, or blocks several outer ones, and says why; NULL if neither
+ * pays. Sets `*block` where some size of block is best. */
+static const char *deal_iterations(const Nest *nest, const Profile *profile, Layout *layout,
+                                   int *block)
+{
+    int64_t positions = shape_positions(&profile->shape);
+    int copies = most_copies(profile), slowest = 0;
+    for (int dim = 0; dim < DIMENSIONS; ++dim)
+        slowest = layout->threads[dim] > 1 ? dim : slowest;
+    int64_t affordable = UNROLLED_WORK / max64(1, profile->work);
+    /* A multiprocessor reads its own memory some eight times as fast as its share of global memory.
+     */
+    bool rereads =
+        slowest && ((profile->shared_reuse | profile->table_reuse) & AXIS_INNER(slowest)) &&
+        !layout->x && profile->shared_loads + profile->table_loads >= profile->streamed_bytes;
+    int rereading =
+        rereads ? factor_of(layout->threads[slowest],
+                            min64(min64(min64(copies, 4), affordable / 4), positions / WARP), 1)
+                : 1;
+    bool is_starved = profile->streamed_bytes < BYTES_IN_FLIGHT && profile->work <= LIGHT_WORK;
+    if (positions >= GOOD_BLOCK && copies >= 4 && slowest == 1 &&
+        (profile->shared_reuse & 3) == 3) {
+        int side = copies >= 16 && positions >= 4 * GOOD_BLOCK ? 4 : 2;
+        coarsen(profile, layout, 0, side, true);
+        coarsen(profile, layout, 1, side, false);
+        return "rows and columns of its shared tiles are read many times, so each thread takes a "
+               "patch";
+    }
+    if (rereading > 1) {
+        coarsen(profile, layout, slowest, rereading, false);
+        *block = WARP;
+        return "neighbouring rows read the same elements many times, so each thread takes several";
+    }
+    if (positions >= SMALL_BLOCK && copies >= 2 &&
+        (is_starved || positions > MAX_BLOCK_THREADS ||
+         (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest)) &&
+        (profile->loaded_bytes <= ENOUGH_LOADED || positions > MAX_BLOCK_THREADS)) {
+        int64_t wanted = positions > MAX_BLOCK_THREADS                ? 16
+                         : nest->body->contains & CONTAINS(STMT_SCAN) ? 4
+                                                                      : 8;
+        coarsen(profile, layout, slowest,
+                floor_power_of_two(min64(min64(copies, wanted), positions / WARP)),
+                !slowest && !profile->shape.shared_bytes);
+        return "a thread for each iteration would have too little to load between barriers, so "
+               "each takes several";
+    }
+    if (positions < SMALL_BLOCK && profile->table_loads >= 4 &&
+        profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2 && affordable >= 2) {
+        *block =
+            share_tables(profile, layout, slowest, min64(copies > 4 ? 20 : copies, affordable));
+        return "its small outer iterations read the same tables, so they share blocks and threads";
+    }
+    if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
+        layout->copies =
+            is_starved ? floor_power_of_two(min64(
+                             min64(copies, 4), BYTES_IN_FLIGHT / max64(1, profile->streamed_bytes)))
+                       : 1;
+        *block = GOOD_BLOCK;
+        return "its outer iterations are too small to fill a block each, so they share one";
+    }
+    return NULL;
+}
+
 static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
 {
     const Shape *shape = &profile->shape;
     Layout layout = layout_direct;
     int64_t positions = shape_positions(shape);
-    int copies = most_copies(profile), slowest = 0;
     bool has_tiles = nest->body->contains & CONTAINS_GROUP_CALL;
     if (!(shape->axes & AXES_INNER))
         return (Choice){layout, "it has no inner loop"};
@@ -201,67 +263,15 @@ static Choice choose_for_blocks(const Nest *nest, const Profile *profile)
     layout.x = nest->body->contains & CONTAINS(STMT_SCAN) || shape->shared_bytes
                    ? 0
                    : contiguous_dimension(profile);
-    for (int dim = 0; dim < DIMENSIONS; ++dim) {
+    for (int dim = 0; dim < DIMENSIONS; ++dim)
         layout.threads[dim] =
             (int)min64(shape->inner[layout_source_dim(&layout, dim)].most, INT16_MAX);
-        slowest = layout.threads[dim] > 1 ? dim : slowest;
-    }
-    const char *reason = NULL;
     int block = 0;
-    int64_t affordable = UNROLLED_WORK / max64(1, profile->work);
-    /* A multiprocessor reads its own memory some eight times as fast as its share of global memory.
-     */
-    bool rereads =
-        slowest && ((profile->shared_reuse | profile->table_reuse) & AXIS_INNER(slowest)) &&
-        !layout.x && profile->shared_loads + profile->table_loads >= profile->streamed_bytes;
-    int rereading =
-        rereads ? factor_of(layout.threads[slowest],
-                            min64(min64(min64(copies, 4), affordable / 4), positions / WARP), 1)
-                : 1;
-    bool is_starved = profile->streamed_bytes < BYTES_IN_FLIGHT && profile->work <= LIGHT_WORK;
-    if (positions >= GOOD_BLOCK && copies >= 4 && slowest == 1 &&
-        (profile->shared_reuse & 3) == 3) {
-        int side = copies >= 16 && positions >= 4 * GOOD_BLOCK ? 4 : 2;
-        coarsen(profile, &layout, 0, side, true);
-        coarsen(profile, &layout, 1, side, false);
-        reason = "rows and columns of its shared tiles are read many times, so each thread takes a "
-                 "patch";
-    } else if (rereading > 1) {
-        coarsen(profile, &layout, slowest, rereading, false);
-        block = WARP;
-        reason =
-            "neighbouring rows read the same elements many times, so each thread takes several";
-    } else if (positions >= SMALL_BLOCK && copies >= 2 &&
-               (is_starved || positions > MAX_BLOCK_THREADS ||
-                (profile->phases > 4 && profile->work <= LIGHT_WORK && !slowest)) &&
-               (profile->loaded_bytes <= ENOUGH_LOADED || positions > MAX_BLOCK_THREADS)) {
-        int64_t wanted = positions > MAX_BLOCK_THREADS                ? 16
-                         : nest->body->contains & CONTAINS(STMT_SCAN) ? 4
-                                                                      : 8;
-        coarsen(profile, &layout, slowest,
-                floor_power_of_two(min64(min64(copies, wanted), positions / WARP)),
-                !slowest && !shape->shared_bytes);
-        reason = "a thread for each iteration would have too little to load between barriers, so "
-                 "each takes several";
-    } else if (positions < SMALL_BLOCK && profile->table_loads >= 4 &&
-               profile->table_loads * 8 >= profile->streamed_bytes && copies >= 2 &&
-               affordable >= 2) {
-        block =
-            share_tables(profile, &layout, slowest, min64(copies > 4 ? 20 : copies, affordable));
-        reason =
-            "its small outer iterations read the same tables, so they share blocks and threads";
-    } else if (positions < 2 * WARP || (positions < SMALL_BLOCK && is_starved)) {
-        layout.copies =
-            is_starved ? floor_power_of_two(min64(
-                             min64(copies, 4), BYTES_IN_FLIGHT / max64(1, profile->streamed_bytes)))
-                       : 1;
-        block = GOOD_BLOCK;
-        reason = "its outer iterations are too small to fill a block each, so they share one";
-    } else if (layout.x || profile->gathers_atomics || profile->reduces_grid ||
-               profile->reduces_atomics) {
-        reason = layout.x ? "its contiguous loop goes on x"
-                          : "its updates of a few places are gathered in each block first";
-    }
+    const char *reason = deal_iterations(nest, profile, &layout, &block);
+    if (!reason && layout.x)
+        reason = "its contiguous loop goes on x";
+    if (!reason && (profile->gathers_atomics || profile->reduces_grid || profile->reduces_atomics))
+        reason = "its updates of a few places are gathered in each block first";
     if (!reason && profile->has_bank_conflicts)
         reason = "the columns of a shared array each lie in one bank, so its rows are padded";
     if (layout_group_threads(&layout) <

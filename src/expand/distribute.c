@@ -142,11 +142,16 @@ static const Stmt *distribute_outer(Distribution *distribution, const Stmt *loop
         STMT(unit, STMT_COPIES,
              .axes = AXIS_OUTER(dim) | (packed > 1 ? AXIS_GROUP | AXIS_OUTER_COPY : 0),
              .body = with_counter(unit, loop, first, offset, guard, true, body));
-    return base ? stmt_count(unit, base, own, loop->trips,
-                             QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT,
-                                        mapping->blocks, packed),
-                             expr_int(unit, 1), copies)
-                : copies;
+    if (!base)
+        return copies;
+    Stmt striding = *stmt_count(unit, base, own, loop->trips,
+                                QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT,
+                                           mapping->blocks, packed),
+                                expr_int(unit, 1), copies);
+    /* A host that counts the iterations starts no block that has none. */
+    const Expr *counted = expander->shape.outer[dim].count;
+    striding.is_entered = counted && expr_equal(counted, loop->trips);
+    return stmt_make(unit, striding);
 }
 
 /* There is one for each outer iteration of the block, and for each inner one around its

@@ -14,7 +14,8 @@ static void print_shape(Printer *printer, const Expr *const *sizes)
     int count = DIMENSIONS;
     while (count > 1 && expr_is(sizes[count - 1], 1))
         --count;
-    text_add(&printer->out, ", okl_shape(");
+    continue_line(printer, ",");
+    text_add(&printer->out, "okl_shape(");
     for (int dim = 0; dim < count; ++dim) {
         text_add(&printer->out, dim ? ", " : "");
         print_expr(printer, sizes[dim], PRECEDENCE_ASSIGN);
@@ -38,7 +39,8 @@ void print_launch(Printer *printer, const Launch *launch)
                 entry->symbol);
     print_shape(printer, launch->grid);
     print_shape(printer, launch->block);
-    text_add(out, ", okl_stream");
+    continue_line(printer, ",");
+    text_add(out, "okl_stream");
     print_arguments(printer, entry, ", ");
     text_add(out, ")) return okl_status;");
 }

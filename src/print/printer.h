@@ -58,6 +58,8 @@ void print_number(Printer *printer, Scalar value);
 
 /* statements.c */
 void start_line(Printer *printer, Span span);
+/* Breaks a statement's line after `ending`. */
+void continue_line(Printer *printer, const char *ending);
 void print_body(Printer *printer, const Stmt *body);
 void print_items(Printer *printer, const Stmt *body);
 

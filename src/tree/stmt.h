@@ -93,6 +93,7 @@ struct Stmt {
         Parallel parallel;
         struct {
             LoopForm form;
+            bool is_entered;    /* a loop of stmt_count whose first test is known to pass */
             const char *pragma; /* for the host compiler */
         };
         Barrier barrier;

@@ -335,14 +335,15 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  long long i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (long long i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 255) / 256; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 256 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i < n) {
       result_part = max(result_part, x[i]);
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 255) / 256);
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -352,7 +353,10 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0(
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_largest(struct CUstream_st *okl_stream, const int n, const float *x, float *result) {
-  if (int okl_status = okl_launch<0, 49152>(_occa_largest_0, okl_shape(okl_min(((long long)n + 255) / 256, 4096)), okl_shape(256), okl_stream, n, x, result)) return okl_status;
+  if (int okl_status = okl_launch<0, 49152>(_occa_largest_0,
+      okl_shape(okl_min(((long long)n + 255) / 256, 4096)),
+      okl_shape(256),
+      okl_stream, n, x, result)) return okl_status;
   return 0;
 }
 #endif
@@ -367,7 +371,10 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0(const int n, con
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_count(struct CUstream_st *okl_stream, const int n, const unsigned char *keys, int *bins) {
-  if (int okl_status = okl_launch<0, 0>(_occa_count_0, okl_shape(((long long)n + 255) / 256), okl_shape(256), okl_stream, n, keys, bins)) return okl_status;
+  if (int okl_status = okl_launch<0, 0>(_occa_count_0,
+      okl_shape(((long long)n + 255) / 256),
+      okl_shape(256),
+      okl_stream, n, keys, bins)) return okl_status;
   return 0;
 }
 #endif

@@ -370,14 +370,15 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  long long i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (long long i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 255) / 256; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 256 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i < n) {
       result_part = max(result_part, x[i]);
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 255) / 256);
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -392,8 +393,9 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_tuned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i + 1792 < n) {
@@ -409,7 +411,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_tuned(
         }
       }
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 2047) / 2048);
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -424,8 +426,9 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
+  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 4 * (int)threadIdx.x;
     if (i + 3075 < n) {
@@ -452,7 +455,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
         }
       }
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 4095) / 4096);
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -462,12 +465,22 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_largest(struct CUstream_st *okl_stream, const int n, const float *x, float *result) {
-  if (!((long long)x & 15) && ((long long)n + 4095) / 4096 * 4096 <= 2147483647) {
-    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0_aligned, okl_shape(okl_min(((long long)n + 4095) / 4096, 1056)), okl_shape(256), okl_stream, n, x, result)) return okl_status;
+  if (!((long long)x & 15) &&
+      ((long long)n + 4095) / 4096 * 4096 <= 2147483647) {
+    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0_aligned,
+        okl_shape(okl_min(((long long)n + 4095) / 4096, 1056)),
+        okl_shape(256),
+        okl_stream, n, x, result)) return okl_status;
   } else if (((long long)n + 2047) / 2048 * 2048 <= 2147483647) {
-    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0_tuned, okl_shape(okl_min(((long long)n + 2047) / 2048, 1056)), okl_shape(256), okl_stream, n, x, result)) return okl_status;
+    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0_tuned,
+        okl_shape(okl_min(((long long)n + 2047) / 2048, 1056)),
+        okl_shape(256),
+        okl_stream, n, x, result)) return okl_status;
   } else {
-    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0, okl_shape(okl_min(((long long)n + 255) / 256, 4096)), okl_shape(256), okl_stream, n, x, result)) return okl_status;
+    if (int okl_status = okl_launch<0, 49152>(_occa_largest_0,
+        okl_shape(okl_min(((long long)n + 255) / 256, 4096)),
+        okl_shape(256),
+        okl_stream, n, x, result)) return okl_status;
   }
   return 0;
 }
@@ -488,8 +501,9 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_tuned(const int 
     bins_in_block[bin] = 0;
   }
   __syncthreads();
+  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i + 1792 < n) {
@@ -510,7 +524,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_tuned(const int 
         }
       }
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 2047) / 2048);
   __syncthreads();
   for (int bin = (int)threadIdx.x; bin < 16; bin += 256) {
     if (bins_in_block[bin] != 0) {
@@ -526,8 +540,9 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
     bins_in_block[bin] = 0;
   }
   __syncthreads();
+  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
+  do {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 16 * (int)threadIdx.x;
     if (i + 15 < n) {
@@ -545,7 +560,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
         }
       }
     }
-  }
+  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 4095) / 4096);
   __syncthreads();
   for (int bin = (int)threadIdx.x; bin < 16; bin += 256) {
     if (bins_in_block[bin] != 0) {
@@ -556,12 +571,22 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_count(struct CUstream_st *okl_stream, const int n, const unsigned char *keys, int *bins) {
-  if (!((long long)keys & 15) && ((long long)n + 4095) / 4096 * 4096 <= 2147483647) {
-    if (int okl_status = okl_launch<0, 0>(_occa_count_0_aligned, okl_shape(okl_min(((long long)n + 4095) / 4096, 1056)), okl_shape(256), okl_stream, n, keys, bins)) return okl_status;
+  if (!((long long)keys & 15) &&
+      ((long long)n + 4095) / 4096 * 4096 <= 2147483647) {
+    if (int okl_status = okl_launch<0, 0>(_occa_count_0_aligned,
+        okl_shape(okl_min(((long long)n + 4095) / 4096, 1056)),
+        okl_shape(256),
+        okl_stream, n, keys, bins)) return okl_status;
   } else if (((long long)n + 2047) / 2048 * 2048 <= 2147483647) {
-    if (int okl_status = okl_launch<0, 0>(_occa_count_0_tuned, okl_shape(okl_min(((long long)n + 2047) / 2048, 1056)), okl_shape(256), okl_stream, n, keys, bins)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_count_0_tuned,
+        okl_shape(okl_min(((long long)n + 2047) / 2048, 1056)),
+        okl_shape(256),
+        okl_stream, n, keys, bins)) return okl_status;
   } else {
-    if (int okl_status = okl_launch<0, 0>(_occa_count_0, okl_shape(((long long)n + 255) / 256), okl_shape(256), okl_stream, n, keys, bins)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_count_0,
+        okl_shape(((long long)n + 255) / 256),
+        okl_shape(256),
+        okl_stream, n, keys, bins)) return okl_status;
   }
   return 0;
 }

@@ -46,37 +46,45 @@ __host__ __device__ inline auto okl_max(A a, B b)
 namespace okl_source {
 
 extern "C" __global__ void __launch_bounds__(256) _occa_innermostIsX_0(float *out) {
+  long long yBlock_block = (int)blockIdx.y;
   #pragma unroll 1
-  for (long long yBlock_block = (int)blockIdx.y; yBlock_block < ((long long)(Y) + 15) / 16; yBlock_block += (int)gridDim.y) {
+  do {
     const int yBlock = 16 * yBlock_block;
     const int xBlock = 16 * (int)blockIdx.x;
     const int j = yBlock + (int)threadIdx.y;
     const int i = xBlock + (int)threadIdx.x;
     out[j * (X) + i] = i + j;
-  }
+  } while ((yBlock_block += (int)gridDim.y) < ((long long)(Y) + 15) / 16);
 }
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_innermostIsX(struct CUstream_st *okl_stream, float *out) {
-  if (int okl_status = okl_launch<0, 0>(_occa_innermostIsX_0, okl_shape(((long long)(X) + 15) / 16, okl_min(((long long)(Y) + 15) / 16, 65535)), okl_shape(16, 16), okl_stream, out)) return okl_status;
+  if (int okl_status = okl_launch<0, 0>(_occa_innermostIsX_0,
+      okl_shape(((long long)(X) + 15) / 16, okl_min(((long long)(Y) + 15) / 16, 65535)),
+      okl_shape(16, 16),
+      okl_stream, out)) return okl_status;
   return 0;
 }
 #endif
 
 extern "C" __global__ void __launch_bounds__(256) _occa_swapped_0(float *out) {
   const int yBlock = 16 * (int)blockIdx.x;
+  long long xBlock_block = (int)blockIdx.y;
   #pragma unroll 1
-  for (long long xBlock_block = (int)blockIdx.y; xBlock_block < ((long long)(X) + 15) / 16; xBlock_block += (int)gridDim.y) {
+  do {
     const int xBlock = 16 * xBlock_block;
     const int j = yBlock + (int)threadIdx.x;
     const int i = xBlock + (int)threadIdx.y;
     out[j * (X) + i] = i + j;
-  }
+  } while ((xBlock_block += (int)gridDim.y) < ((long long)(X) + 15) / 16);
 }
 
 #ifndef __CUDACC_RTC__
 extern "C" int launch_swapped(struct CUstream_st *okl_stream, float *out) {
-  if (int okl_status = okl_launch<0, 0>(_occa_swapped_0, okl_shape(((long long)(Y) + 15) / 16, okl_min(((long long)(X) + 15) / 16, 65535)), okl_shape(16, 16), okl_stream, out)) return okl_status;
+  if (int okl_status = okl_launch<0, 0>(_occa_swapped_0,
+      okl_shape(((long long)(Y) + 15) / 16, okl_min(((long long)(X) + 15) / 16, 65535)),
+      okl_shape(16, 16),
+      okl_stream, out)) return okl_status;
   return 0;
 }
 #endif

@@ -62,7 +62,10 @@ extern "C" int launch_apply(
     const double *matrix,
     const double *in,
     double *out) {
-  if (int okl_status = okl_launch<0, 0>(_occa_apply_0, okl_shape(elements), okl_shape(10), okl_stream, elements, matrix, in, out)) return okl_status;
+  if (int okl_status = okl_launch<0, 0>(_occa_apply_0,
+      okl_shape(elements),
+      okl_shape(10),
+      okl_stream, elements, matrix, in, out)) return okl_status;
   return 0;
 }
 #endif

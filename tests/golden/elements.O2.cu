@@ -122,9 +122,15 @@ extern "C" int launch_apply(
     const double *in,
     double *out) {
   if ((long long)elements >= 2048) {
-    if (int okl_status = okl_launch<0, 0>(_occa_apply_0_tuned, okl_shape(((long long)elements + 47) / 48), okl_shape(120), okl_stream, elements, matrix, in, out)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_apply_0_tuned,
+        okl_shape(((long long)elements + 47) / 48),
+        okl_shape(120),
+        okl_stream, elements, matrix, in, out)) return okl_status;
   } else {
-    if (int okl_status = okl_launch<0, 0>(_occa_apply_0, okl_shape(elements), okl_shape(10), okl_stream, elements, matrix, in, out)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_apply_0,
+        okl_shape(elements),
+        okl_shape(10),
+        okl_stream, elements, matrix, in, out)) return okl_status;
   }
   return 0;
 }

@@ -45,7 +45,10 @@ extern "C" __global__ void __launch_bounds__(128) _occa_halve_0(const int n, int
 #ifndef __CUDACC_RTC__
 extern "C" int launch_halve(struct CUstream_st *okl_stream, const int n, int *x) {
   for (int width = n / 2; width > 0; width /= 2) {
-    if (int okl_status = okl_launch<0, 0>(_occa_halve_0, okl_shape(((long long)width + 127) / 128), okl_shape(128), okl_stream, n, x, width)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_halve_0,
+        okl_shape(((long long)width + 127) / 128),
+        okl_shape(128),
+        okl_stream, n, x, width)) return okl_status;
   }
   return 0;
 }

@@ -122,12 +122,25 @@ extern "C" __global__ void __launch_bounds__(256) _occa_halve_0_aligned(const in
 #ifndef __CUDACC_RTC__
 extern "C" int launch_halve(struct CUstream_st *okl_stream, const int n, int *x) {
   for (int width = n / 2; width > 0; width /= 2) {
-    if (((long long)width + 127) / 128 >= 2048 && (!((long long)width & 3) && !((long long)x & 15) && ((long long)width + 1023) / 1024 * 1024 <= 2147483647)) {
-      if (int okl_status = okl_launch<0, 0>(_occa_halve_0_aligned, okl_shape(((long long)width + 1023) / 1024), okl_shape(256), okl_stream, n, x, width)) return okl_status;
-    } else if (((long long)width + 127) / 128 >= 2048 && ((long long)width + 1023) / 1024 * 1024 <= 2147483647) {
-      if (int okl_status = okl_launch<0, 0>(_occa_halve_0_tuned, okl_shape(((long long)width + 1023) / 1024), okl_shape(256), okl_stream, n, x, width)) return okl_status;
+    if (((long long)width + 127) / 128 >= 2048 &&
+        !((long long)width & 3) &&
+        !((long long)x & 15) &&
+        ((long long)width + 1023) / 1024 * 1024 <= 2147483647) {
+      if (int okl_status = okl_launch<0, 0>(_occa_halve_0_aligned,
+          okl_shape(((long long)width + 1023) / 1024),
+          okl_shape(256),
+          okl_stream, n, x, width)) return okl_status;
+    } else if (((long long)width + 127) / 128 >= 2048 &&
+        ((long long)width + 1023) / 1024 * 1024 <= 2147483647) {
+      if (int okl_status = okl_launch<0, 0>(_occa_halve_0_tuned,
+          okl_shape(((long long)width + 1023) / 1024),
+          okl_shape(256),
+          okl_stream, n, x, width)) return okl_status;
     } else {
-      if (int okl_status = okl_launch<0, 0>(_occa_halve_0, okl_shape(((long long)width + 127) / 128), okl_shape(128), okl_stream, n, x, width)) return okl_status;
+      if (int okl_status = okl_launch<0, 0>(_occa_halve_0,
+          okl_shape(((long long)width + 127) / 128),
+          okl_shape(128),
+          okl_stream, n, x, width)) return okl_status;
     }
   }
   return 0;

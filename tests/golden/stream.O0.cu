@@ -53,7 +53,10 @@ extern "C" int launch_axpy(
     const float a,
     const float *x,
     float *y) {
-  if (int okl_status = okl_launch<0, 0>(_occa_axpy_0, okl_shape(((long long)n + 255) / 256), okl_shape(256), okl_stream, n, a, x, y)) return okl_status;
+  if (int okl_status = okl_launch<0, 0>(_occa_axpy_0,
+      okl_shape(((long long)n + 255) / 256),
+      okl_shape(256),
+      okl_stream, n, a, x, y)) return okl_status;
   return 0;
 }
 #endif

@@ -145,12 +145,24 @@ extern "C" int launch_axpy(
     const float a,
     const float *x,
     float *y) {
-  if (((long long)n + 255) / 256 >= 1056 && (!(((long long)x | (long long)y) & 15) && ((long long)n + 1023) / 1024 * 1024 <= 2147483647)) {
-    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0_aligned, okl_shape(((long long)n + 1023) / 1024), okl_shape(256), okl_stream, n, a, x, y)) return okl_status;
-  } else if (((long long)n + 255) / 256 >= 1056 && ((long long)n + 1023) / 1024 * 1024 <= 2147483647) {
-    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0_tuned, okl_shape(((long long)n + 1023) / 1024), okl_shape(256), okl_stream, n, a, x, y)) return okl_status;
+  if (((long long)n + 255) / 256 >= 1056 &&
+      !(((long long)x | (long long)y) & 15) &&
+      ((long long)n + 1023) / 1024 * 1024 <= 2147483647) {
+    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0_aligned,
+        okl_shape(((long long)n + 1023) / 1024),
+        okl_shape(256),
+        okl_stream, n, a, x, y)) return okl_status;
+  } else if (((long long)n + 255) / 256 >= 1056 &&
+      ((long long)n + 1023) / 1024 * 1024 <= 2147483647) {
+    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0_tuned,
+        okl_shape(((long long)n + 1023) / 1024),
+        okl_shape(256),
+        okl_stream, n, a, x, y)) return okl_status;
   } else {
-    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0, okl_shape(((long long)n + 255) / 256), okl_shape(256), okl_stream, n, a, x, y)) return okl_status;
+    if (int okl_status = okl_launch<0, 0>(_occa_axpy_0,
+        okl_shape(((long long)n + 255) / 256),
+        okl_shape(256),
+        okl_stream, n, a, x, y)) return okl_status;
   }
   return 0;
 }

@@ -73,6 +73,33 @@ START_TEST(bombs_are_refused)
 }
 END_TEST
 
+static const char *result_of_outer_body(const char *device, const char *body, const char *values)
+{
+    const char *text = FORMAT(
+        "@kernel void k(int *x, int *sum) { for (int b = 0; b < 1; ++b; @outer) {\n%s\n}}", body);
+    return result_of(open_device(device), (oklc_source){.text = text}, values, "sum");
+}
+
+START_TEST(each_iteration_has_its_own_copy_of_many_locals)
+{
+    const char *body =
+        FORMAT("int v0; %s for (int i = 0; i < 2; ++i; @inner) { v0 = x[i]; %s sum[i] = v1000; }",
+               repeated("int v%d;", 1000), repeated("v%d = v%d + 1;", 1000));
+    ck_assert_str_eq(result_of_outer_body(devices.items[_i], body, "x=5,7 sum=zeros:2"),
+                     "sum = 1005 1007");
+}
+END_TEST
+
+START_TEST(barriers_stand_where_accesses_are_too_many_to_compare)
+{
+    const char *body =
+        FORMAT("%s for (int i = 0; i < 2; ++i; @inner) sum[i] = x[3 - i] + x[1001 - i];",
+               repeated("for (int i = 0; i < 2; ++i; @inner) x[2 * %d + i] = %d + i;", 500));
+    ck_assert_str_eq(result_of_outer_body(devices.items[_i], body, "x=zeros:1002 sum=zeros:2"),
+                     "sum = 501 499");
+}
+END_TEST
+
 static void *build_on_this_thread(void *text)
 {
     void *bundle = NULL;
@@ -100,5 +127,7 @@ void add_limits_tests(TCase *tests)
 {
     ADD_TABLE(tests, deep_nesting_is_refused, nestings);
     tcase_add_test(tests, bombs_are_refused);
+    ADD_FOR_DEVICES(tests, each_iteration_has_its_own_copy_of_many_locals);
+    ADD_FOR_DEVICES(tests, barriers_stand_where_accesses_are_too_many_to_compare);
     tcase_add_test(tests, a_small_stack_is_enough);
 }

@@ -60,7 +60,8 @@ static void okl_error(const Span *span, Parser *parser, const char *message)
 %token RETURN "return" GOTO "goto" ENUM "enum" SIZEOF "sizeof" NAMESPACE "namespace" ASM "asm" NAMED_CAST "static_cast"
 %token ARROW "->" AND "&&" OR "||" ELLIPSIS "..."
 
-%type <const Expr *> primary strings postfix unary cast binary conditional assignment expression optional_expression bits
+%type <Text> strings
+%type <const Expr *> primary postfix unary cast binary conditional assignment expression optional_expression bits
 %type <ExprList> arguments optional_arguments
 %type <const Stmt *> statement declaration for_init
 %type <StmtList> items
@@ -120,7 +121,7 @@ primary
     : NAME %prec BARE_NAME { $$ = name_value(parser, $NAME); }
     | NAME '(' optional_arguments ')' { $$ = call_name(parser, $NAME, $optional_arguments); }
     | VALUE
-    | strings
+    | strings { $$ = expr_string(UNIT, $strings.bytes); }
     | '(' expression ')' { $$ = $expression; }
     | CAST_TYPE '(' expression ')' { $$ = cast(parser, $CAST_TYPE, $expression); }
     | CAST_TYPE braces { $$ = compound_literal(parser, $CAST_TYPE, $braces); }
@@ -128,8 +129,8 @@ primary
     ;
 
 strings
-    : STRING { $$ = string_joined(parser, NULL, $STRING); }
-    | strings[before] STRING { $$ = string_joined(parser, $before, $STRING); }
+    : STRING { $$ = (Text){.arena = UNIT->arena}; text_add(&$$, $STRING.name->text); }
+    | strings[before] STRING { $$ = $before; TEXT_ADD(&$$, " ", $STRING.name->text); }
     ;
 
 postfix
@@ -404,7 +405,7 @@ statement
     | "break" ';' { $$ = STMT(UNIT, STMT_BREAK, .span = @$); }
     | "continue" ';' { $$ = STMT(UNIT, STMT_CONTINUE, .span = @$); }
     | "return" optional_expression ';' { $$ = return_statement(parser, $optional_expression); }
-    | "asm" qualifiers '(' strings ')' ';' { $$ = STMT(UNIT, STMT_ASM, .expr = $strings); }
+    | "asm" qualifiers '(' strings ')' ';' { $$ = STMT(UNIT, STMT_ASM, .expr = expr_string(UNIT, $strings.bytes)); }
     | BARRIER ';' { $$ = barrier_statement(parser, $BARRIER); }
     | ATOMIC statement[body] { $$ = STMT(UNIT, STMT_ATOMIC, .body = $body); }
     | WHILE '(' expression ')' statement[body]

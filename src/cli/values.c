@@ -301,10 +301,13 @@ oklc_status arguments_find_array(const Arguments *arguments, const char *name, A
     return OKLC_OK;
 }
 
-static void format_scalar(Scalar scalar, char text[static 32])
+enum { LONGEST_NUMBER = 40 };
+
+static void format_scalar(Scalar scalar, char text[static LONGEST_NUMBER])
 {
     if (!scalar_is_float(scalar.kind)) {
-        snprintf(text, 32, scalar.kind == SCALAR_U64 ? "%llu" : "%lld", (long long)scalar.value.i);
+        snprintf(text, LONGEST_NUMBER, scalar.kind == SCALAR_U64 ? "%llu" : "%lld",
+                 (long long)scalar.value.i);
         return;
     }
     bool is_whole = fabs(scalar.value.f) < 1e15 && scalar.value.f == trunc(scalar.value.f);
@@ -312,7 +315,7 @@ static void format_scalar(Scalar scalar, char text[static 32])
                       : scalar.kind == SCALAR_F32           ? 6
                                                             : 3;
          digits <= 17; ++digits) {
-        snprintf(text, 32, "%.*g", digits, scalar.value.f);
+        snprintf(text, LONGEST_NUMBER, "%.*g", digits, scalar.value.f);
         if (scalar_convert((Scalar){SCALAR_F64, {.f = strtod(text, NULL)}}, scalar.kind).value.f ==
             scalar.value.f)
             break;
@@ -321,7 +324,7 @@ static void format_scalar(Scalar scalar, char text[static 32])
 
 oklc_status argument_print(oklc_device *device, const Argument *argument, Text *out)
 {
-    char *data = arena_alloc(out->arena, argument->bytes), text[33] = " ";
+    char *data = arena_alloc(out->arena, argument->bytes), text[1 + LONGEST_NUMBER] = " ";
     TRY(oklc_copy(device, data, argument->memory, argument->bytes));
     text_printf(out, "%s =", argument->parameter->name);
     for (size_t at = 0; at < argument->bytes; at += (size_t)argument->parameter->size) {

@@ -1,6 +1,8 @@
 /* arrange.c: brings the outer loops of a nest into one chain above its inner loops. */
 #include "normalise/passes.h"
 
+#include <stdlib.h>
+
 static bool is_collective(const Stmt *stmt)
 {
     return stmt->kind == STMT_REDUCE || stmt->kind == STMT_SCAN;
@@ -78,28 +80,53 @@ static StmtList chains_under(Unit *unit, const Stmt *holder)
     return chains;
 }
 
+typedef const Stmt *const *Item; /* of a block, so that items compare by their order */
+
+static int earlier_first(const void *a, const void *b)
+{
+    Item one = *(const Item *)a, other = *(const Item *)b;
+    return (one > other) - (one < other);
+}
+
+/* The chain in a block, after the declarations that it needs. `places` leads to their items. */
+static const Stmt *with_declarations(Unit *unit, const Map *places, const Stmt *chain)
+{
+    LIST(Item) needed = {0};
+    Map seen = {0};
+    for (int next = -1; next < needed.count && places->count; ++next) {
+        EACH_EXPR (expr, unit, next < 0 ? chain : *needed.items[next]) {
+            Item place = expr->kind == EXPR_NAME ? map_get(places, expr->symbol) : NULL;
+            if (place && set_add(unit->scratch, &seen, place))
+                PUSH(unit->scratch, needed, place);
+        }
+    }
+    if (needed.count)
+        qsort(needed.items, (size_t)needed.count, sizeof(Item), earlier_first);
+    StmtList items = {0};
+    EACH (place, needed)
+        stmt_append(unit, &items, *place);
+    stmt_append(unit, &items, chain);
+    return stmt_block(unit, items);
+}
+
 static StmtList chains_of_block(Unit *unit, const Stmt *block)
 {
     StmtList chains = {0}, declarations = {0};
+    Map places = {0};
     bool has_state = false;
     EACH (item, block->items) {
         if (is_plain_declaration(item)) {
             has_state |=
                 (item->holds & HAS_LOAD) || !(item->symbol->type->qualifiers & QUALIFIER_CONST);
-            PUSH(unit->arena, declarations, item);
+            PUSH(unit->scratch, declarations, item);
+            map_put(unit->scratch, &places, item->symbol, &block->items.items[item_at]);
             continue;
         }
         StmtList found = chains_of(unit, item);
         if (!found.count)
             return found;
         EACH (chain, found)
-            PUSH(unit->arena, chains,
-                 stmt_block(
-                     unit,
-                     stmt_items(unit, stmt_pair(unit,
-                                                stmt_sequence(unit, stmt_slice(declarations, 0,
-                                                                               declarations.count)),
-                                                chain))));
+            PUSH(unit->arena, chains, with_declarations(unit, &places, chain));
     }
     Facts *facts = has_state ? facts_of(unit, block) : NULL;
     EACH (declaration, declarations)

@@ -10,6 +10,14 @@ const Declarator *declarator_new(Parser *parser, Declarator model)
     return ARENA_CLONE(parser->unit->arena, &model);
 }
 
+/* A type may be printed where the constants that its length names are not declared. */
+static const Expr *constant_as_number(Rewriter *rewriter, const Expr *expr)
+{
+    return expr->kind == EXPR_NAME && expr->is_constant
+               ? expr_number(rewriter->unit, expr->value, NULL)
+               : NULL;
+}
+
 static const Type *array_type(Parser *parser, const Type *element, const Declarator *declarator,
                               bool may_vary)
 {
@@ -21,7 +29,7 @@ static const Type *array_type(Parser *parser, const Type *element, const Declara
         diag_error(unit, declarator->span, "an array's elements need a type of known size");
     if (length && (length->holds & HAS_EXTERNAL)) {
         Type *type = (Type *)type_array(unit, element, -1);
-        type->unknown_length = length;
+        type->unknown_length = rewrite_expr(&(Rewriter){unit, constant_as_number, NULL, 0}, length);
         return type;
     }
     if (length && length->is_constant) {

@@ -47,18 +47,6 @@ const Expr *name_value(Parser *parser, Name *name)
                                       : expr_name(unit, symbol);
 }
 
-const Expr *string_joined(Parser *parser, const Expr *before, Token token)
-{
-    enum { LONGEST_STRING = 1 << 16 };
-    const char *spelling =
-        before ? arena_printf(parser->unit->arena, "%s %s", before->spelling, token.name->text)
-               : token.name->text;
-    if (before && strlen(spelling) > LONGEST_STRING)
-        diag_fatal(parser->unit, token.span, "this string exceeds the limit of %d characters",
-                   LONGEST_STRING);
-    return expr_string(parser->unit, spelling);
-}
-
 static bool suits(Operator op, const Type *type)
 {
     bool needs_integer = op == OP_MOD || op == OP_SHL || op == OP_SHR || op == OP_COMPLEMENT ||

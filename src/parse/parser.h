@@ -233,7 +233,7 @@ const Expr *compound_literal(Parser *parser, const Type *type, const Initialiser
 
 /* expression.c */
 const Expr *name_value(Parser *parser, Name *name);
-const Expr *string_joined(Parser *parser, const Expr *before, Token token);
+
 const Expr *operation(Parser *parser, Operator op, const Expr *left, const Expr *right);
 const Expr *assignment(Parser *parser, Operator op, const Expr *place, const Expr *value);
 const Expr *increment(Parser *parser, Operator op, const Expr *place, bool is_postfix);

@@ -10,10 +10,7 @@ typedef LIST(Argument) ArgumentList;
 
 static int parameter_index(const Macro *macro, Token token)
 {
-    EACH (parameter, macro->parameters)
-        if (parameter == token.name)
-            return parameter_at;
-    return -1;
+    return (int)(intptr_t)map_get(&macro->parameters, token.name) - 1;
 }
 
 /* Returns where the body starts in `line`, or 0 for a malformed list. */
@@ -27,13 +24,15 @@ static int read_parameters(Preprocessor *pp, Macro *macro, TokenList line)
         macro->is_variadic = token_is(parameter, "...");
         if (macro->is_variadic)
             parameter.name = intern(pp->unit, "__VA_ARGS__");
-        else if (parameter.kind != TOKEN_NAME || parameter_index(macro, parameter) >= 0)
+        if ((!macro->is_variadic && parameter.kind != TOKEN_NAME) ||
+            parameter_index(macro, parameter) >= 0)
             return 0;
-        else if (at + 2 < line.count && token_is(line.items[at + 1], "...")) {
+        if (!macro->is_variadic && at + 2 < line.count && token_is(line.items[at + 1], "...")) {
             macro->is_variadic = true;
             ++at;
         }
-        PUSH(pp->unit->arena, macro->parameters, parameter.name);
+        map_put(pp->unit->arena, &macro->parameters, parameter.name,
+                (void *)(macro->parameters.count + 1));
         if (token_is(line.items[at + 1], ")"))
             return at + 2;
         if (!token_is(line.items[at + 1], ","))
@@ -191,7 +190,7 @@ static Token stringify(Preprocessor *pp, TokenList tokens, Span span)
 static bool check_argument_count(Preprocessor *pp, Token use, const Macro *macro,
                                  ArgumentList *arguments)
 {
-    int wanted = macro->parameters.count;
+    int wanted = (int)macro->parameters.count;
     if (arguments->count == wanted + 1 && !LAST(*arguments).written.count) {
         if (wanted)
             diag_warning(pp->unit, use.span, "the empty extra argument of macro '%s' is ignored",
@@ -221,7 +220,8 @@ static bool read_arguments(Preprocessor *pp, Token use, const Macro *macro, Argu
         depth += token_is(token, "(") - token_is(token, ")");
         if (depth < 0)
             return check_argument_count(pp, use, macro, arguments);
-        bool takes_the_rest = macro->is_variadic && arguments->count == macro->parameters.count;
+        bool takes_the_rest =
+            macro->is_variadic && arguments->count == (int)macro->parameters.count;
         if (!depth && token_is(token, ",") && !takes_the_rest)
             PUSH(pp->unit->arena, *arguments, (Argument){0});
         else

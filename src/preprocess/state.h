@@ -13,7 +13,7 @@ typedef enum { MACRO_PLAIN, MACRO_FILE, MACRO_LINE, MACRO_COUNTER } MacroKind;
 typedef struct Macro {
     MacroKind kind;
     Span span;
-    LIST(Name *) parameters;
+    Map parameters; /* from each name to one more than its index */
     TokenList body;
     bool takes_arguments, is_variadic;
     bool is_predefined; /* users may replace it without a warning */

@@ -2,6 +2,7 @@
  * nothing but that thread's locals. The rest goes to one thread, and what it sets is shared. */
 #include "analyse/update.h"
 #include "schedule/schedule.h"
+#include "support/limits.h"
 
 typedef struct {
     Rewriter rewriter;
@@ -18,7 +19,8 @@ static bool has_effect(const Marking *marking, const Stmt *stmt)
         return false;
     EACH_WRITE (access, marking->facts, stmt)
         if (access.region.spaces != SPACE_PRIVATE ||
-            (access.region.base && access.region.base->storage == STORAGE_PARTIAL))
+            (access.region.base && (access.region.base->storage == STORAGE_PARTIAL ||
+                                    map_get(marking->shared, access.region.base))))
             return true;
     unsigned effects = effects_of_calls(marking->rewriter.unit, stmt);
     bool is_bare_call =
@@ -130,7 +132,13 @@ Facts *mark_once(Facts *facts)
     Unit *unit = facts->unit;
     Axes inner_axes = facts->code->contains & CONTAINS_INNER ? facts->code->loop_axes & AXES_INNER
                                                              : AXIS_INNER(0);
-    for (Map shared = {0};; shared = (Map){0}) {
+    for (int round = 0;; ++round) {
+        if (round > MAX_SHARING_ROUNDS)
+            diag_fatal(unit, facts->code->span,
+                       "the locals between these loops change each other in a chain longer than "
+                       "the limit of %d",
+                       MAX_SHARING_ROUNDS);
+        Map shared = {0};
         Marking marking = {{unit, NULL, mark, 0}, facts, 0, inner_axes, &shared};
         const Stmt *marked = rewrite_stmt(&marking.rewriter, facts->code);
         facts = facts_after(facts, substitute_stmt(unit, marked, &shared));

@@ -14,6 +14,7 @@ enum {
     MAX_OBJECT_BYTES = 1 << 30,
     MAX_INNER_EXTENT = 1 << 16, /* of a loop whose iterations each keep @exclusive values */
     MAX_CALL_DEPTH = 256,
+    MAX_SHARING_ROUNDS = 64, /* in which a shared local makes one that is set earlier shared too */
     MAX_INLINED_NODES = 1 << 18, /* statements copied from helpers into one kernel */
     MAX_HOST_INSTRUCTIONS = 1 << 20,
     MAX_HOST_SLOTS = 4096,

@@ -161,6 +161,5 @@ bool polynomial_is_constant(Polynomial polynomial, int64_t *value)
 
 bool polynomial_is_zero(Polynomial polynomial)
 {
-    int64_t value;
-    return polynomial_is_constant(polynomial, &value) && !value;
+    return !polynomial.is_unknown && !polynomial.terms.count && !polynomial.constant;
 }

@@ -1,5 +1,6 @@
 #!/bin/bash
-# How translation's time and memory grow with ten times the kernels, statements, macros or loops.
+# How translation's time and memory grow with ten times the kernels, statements, macros, locals,
+# inner loops, or pairs of them that exchange values through shared memory.
 # Usage: scaling.sh PROGRAM
 set -eu
 
@@ -12,16 +13,19 @@ inner='for (int i = 0; i < 64; ++i; @inner)'
 kernels() { seq "$1" | sed "s/.*/${opening/ k(/ k\&(} $inner y[64 * b + i] += x[i]; }}/"; }
 statements() { echo "$opening $inner {" && seq "$1" | sed 's/.*/const float v& = x[i + &]; y[64 * b + i] += v&;/' && echo '}}}'; }
 macros() { seq "$1" | sed 's/.*/#define M&(a) (a + &)/' && echo "$opening $inner y[i] = M1(x[i]); }}"; }
-loops() { echo "$opening @shared float s[64];" && seq "$1" | sed "s/.*/$inner s[i] = x[i + &]; $inner y[64 * b + i] += s[63 - i];/" && echo '}}'; }
-writes() { echo "$opening" && seq "$1" | sed "s/.*/$inner y[64 * (b + n * &) + i] = x[i];/" && echo '}}'; }
+exchanges() { echo "$opening @shared float s[64];" && seq "$1" | sed "s/.*/$inner s[i] = x[i + &]; $inner y[64 * b + i] += s[63 - i];/" && echo '}}'; }
+loops() { echo "$opening" && seq "$1" | sed "s/.*/$inner y[64 * (b + n * &) + i] = x[i];/" && echo '}}'; }
+locals() { echo "$opening" && seq "$1" | sed 's/.*/float v&;/' && echo "$inner {" && seq "$1" | sed 's/.*/v& = x[i + &]; y[64 * b + i] += v&;/' && echo '}}}'; }
 
-for part in kernels statements macros loops writes; do
+for part in kernels statements macros locals loops exchanges; do
     for level in -O0 -O2; do
         printf '%-11s %s' "$part" "$level"
-        for count in 2000 20000; do
+        for count in 100 1000 10000; do
             "$part" "$count" >"$source"
-            command time -f '%U %S %M' "$oklc" translate "$level" "$source" 2>&1 >/dev/null |
-                awk -v count="$count" '{ printf "  %d: %5.2f s %4d MB", count, $1 + $2, $3 / 1024 }'
+            seconds=$(hyperfine -N --warmup 2 --runs 9 --export-csv /dev/stdout --style none \
+                "'$oklc' translate $level '$source'" | awk -F, 'NR == 2 { print $(NF - 4) }')
+            command time -f "$seconds %M" "$oklc" translate "$level" "$source" 2>&1 >/dev/null |
+                awk -v count="$count" '{ printf "  %d: %6.1f ms %3d MB", count, $1 * 1000, $2 / 1024 }'
         done
         echo
     done

@@ -77,6 +77,16 @@ START_TEST(an_undeclared_name_translates_but_does_not_build)
 }
 END_TEST
 
+START_TEST(a_size_with_an_undeclared_name_needs_no_other)
+{
+    oklc_source source = {.text =
+                              "@kernel void k(int *x) { const int rows = 3;\n"
+                              "for (int b = 0; b < 2; ++b; @outer) { @shared int s[rows * LATER];\n"
+                              "for (int i = 0; i < 2; ++i; @inner) s[i] = x[i]; }}"};
+    assert_contains(translation_of(source, NULL), "s[3 * (LATER)];");
+}
+END_TEST
+
 START_TEST(later_compilers_point_at_okl_lines)
 {
     oklc_source source = {.path = "a \"b\" */$.okl", .text = INNER("x[i] = no_such_function(i);")};
@@ -95,5 +105,6 @@ void add_diagnostics_tests(TCase *tests)
     ADD_TABLE(tests, is_located_and_says_why, errors);
     tcase_add_test(tests, several_come_in_one_run);
     tcase_add_test(tests, an_undeclared_name_translates_but_does_not_build);
+    tcase_add_test(tests, a_size_with_an_undeclared_name_needs_no_other);
     tcase_add_test(tests, later_compilers_point_at_okl_lines);
 }

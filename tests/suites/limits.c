@@ -100,6 +100,48 @@ START_TEST(barriers_stand_where_accesses_are_too_many_to_compare)
 }
 END_TEST
 
+START_TEST(sharing_spreads_along_a_chain_of_locals)
+{
+    const char *body = FORMAT(
+        "int v0 = 0; %s v0 = x[0]++; %s for (int i = 0; i < 2; ++i; @inner) sum[i] = v199 + v200;",
+        repeated("int v%d = 0;", 200), repeated("v%d = v%d++;", 200));
+    ck_assert_str_eq(result_of_outer_body(devices.items[_i], body, "x=5, sum=zeros:2"),
+                     "sum = 11 11");
+    assert_refused(FORMAT("@kernel void k(int *x) { for (int b = 0; b < 1; ++b; @outer) {\n"
+                          "int v0 = 0; %s %s v200 = x[0]++;\n"
+                          "for (int i = 0; i < 2; ++i; @inner) x[i] = v0; }}",
+                          repeated("int v%d = 0;", 200), repeated("v%d = v%d++;", 200)),
+                   "limit of 64");
+}
+END_TEST
+
+START_TEST(a_macro_may_have_many_parameters)
+{
+    const char *text = in_kernel(FORMAT("#define M(%s...) a1 + a3000\n", repeated("a%d,", 3000)),
+                                 FORMAT("x[i] = M(%s);", repeated("%d,", 3000)));
+    ck_assert_str_eq(result_of(open_device("cpu"), (oklc_source){.text = text}, "x=zeros:4", "x"),
+                     "x = 3001 3001 3001 3001");
+}
+END_TEST
+
+START_TEST(a_split_nest_declares_only_what_it_needs)
+{
+    const char *text = translation_of(
+        (oklc_source){
+            .text = FORMAT(
+                "@kernel void k(int *x) { for (int c = 0; c < 2; ++c; @outer) { const int first = "
+                "2 * c; %s }}",
+                repeated("const int d%1$d = first + %1$d; for (int b = 0; b < 2; ++b; @outer)"
+                         "for (int i = 0; i < 2; ++i; @inner) x[d%1$d + b] = i;",
+                         3))},
+        NULL);
+    const char *last = strstr(text, "_occa_k_2");
+    assert_contains(last, "const int first = 2 * c;");
+    assert_contains(last, "const int d3 = first + 3;");
+    ck_assert_ptr_null(strstr(last, "d2"));
+}
+END_TEST
+
 static void *build_on_this_thread(void *text)
 {
     void *bundle = NULL;
@@ -127,6 +169,9 @@ void add_limits_tests(TCase *tests)
 {
     ADD_TABLE(tests, deep_nesting_is_refused, nestings);
     tcase_add_test(tests, bombs_are_refused);
+    tcase_add_test(tests, a_macro_may_have_many_parameters);
+    tcase_add_test(tests, a_split_nest_declares_only_what_it_needs);
+    ADD_FOR_DEVICES(tests, sharing_spreads_along_a_chain_of_locals);
     ADD_FOR_DEVICES(tests, each_iteration_has_its_own_copy_of_many_locals);
     ADD_FOR_DEVICES(tests, barriers_stand_where_accesses_are_too_many_to_compare);
     tcase_add_test(tests, a_small_stack_is_enough);

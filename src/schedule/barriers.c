@@ -3,7 +3,7 @@
 #include "analyse/dependence.h"
 #include "analyse/shape.h"
 #include "schedule/schedule.h"
-#include "support/numbers.h"
+
 #include "support/source.h"
 
 /* Comparing every pair of accesses would take quadratic time, so each access earns a few
@@ -124,16 +124,16 @@ static Pending forked(Pending pending)
 
 static void merge(Placement *placement, Pending *into, Pending other)
 {
-    int same = into->touches.items == other.touches.items
-                   ? (int)min64(into->touches.count, other.touches.count)
-                   : 0;
+    *into = forked(*into);
+    into->reaches_loop_top |= other.reaches_loop_top;
+    if (into->touches.items == other.touches.items && into->touches.count >= other.touches.count)
+        return;
+    int same = 0;
     while (same < other.touches.count && same < into->touches.count &&
            other.touches.items[same] == into->touches.items[same])
         ++same;
-    *into = forked(*into);
     for (int i = same; i < other.touches.count; ++i)
         add_touch(placement, &into->touches, other.touches.items[i]);
-    into->reaches_loop_top |= other.reaches_loop_top;
 }
 
 static void place(Placement *placement, const Stmt *stmt, Pending *pending, StmtList *out);

@@ -17,15 +17,20 @@ exchanges() { echo "$opening @shared float s[64];" && seq "$1" | sed "s/.*/$inne
 loops() { echo "$opening" && seq "$1" | sed "s/.*/$inner y[64 * (b + n * &) + i] = x[i];/" && echo '}}'; }
 locals() { echo "$opening" && seq "$1" | sed 's/.*/float v&;/' && echo "$inner {" && seq "$1" | sed 's/.*/v& = x[i + &]; y[64 * b + i] += v&;/' && echo '}}}'; }
 
+time_once() {
+    local start=${EPOCHREALTIME/[.,]/}
+    "$oklc" translate "$1" "$source" >/dev/null
+    echo $((${EPOCHREALTIME/[.,]/} - start))
+}
+
 for part in kernels statements macros locals loops exchanges; do
     for level in -O0 -O2; do
         printf '%-11s %s' "$part" "$level"
         for count in 100 1000 10000; do
             "$part" "$count" >"$source"
-            seconds=$(hyperfine -N --warmup 2 --runs 9 --export-csv /dev/stdout --style none \
-                "'$oklc' translate $level '$source'" | awk -F, 'NR == 2 { print $(NF - 4) }')
-            command time -f "$seconds %M" "$oklc" translate "$level" "$source" 2>&1 >/dev/null |
-                awk -v count="$count" '{ printf "  %d: %6.1f ms %3d MB", count, $1 * 1000, $2 / 1024 }'
+            microseconds=$(for _ in {1..9}; do time_once "$level"; done | sort -n | sed -n 5p)
+            command time -f "$microseconds %M" "$oklc" translate "$level" "$source" 2>&1 >/dev/null |
+                awk -v count="$count" '{ printf "  %d: %6.1f ms %3d MB", count, $1 / 1000, $2 / 1024 }'
         done
         echo
     done

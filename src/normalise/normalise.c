@@ -96,7 +96,6 @@ static void capture(Splitting *splitting, Nest *nest)
     Facts *facts = facts_of(unit, nest->body);
     Localising localising = {.rewriter = {unit, NULL, declare_in_innermost_outer, CONTAINS_OUTER}};
     Map seen = {0}, written = {0}, constants = {0};
-
     EACH (parameter, nest->kernel->function->parameters)
         PUSH(unit->arena, nest->parameters, parameter);
     EACH_WRITE (access, facts, nest->body)

@@ -3,7 +3,6 @@
 #include "analyse/dependence.h"
 #include "analyse/shape.h"
 #include "schedule/schedule.h"
-
 #include "support/source.h"
 
 /* Comparing every pair of accesses would take quadratic time, so each access earns a few
@@ -124,9 +123,13 @@ static Pending forked(Pending pending)
 
 static void merge(Placement *placement, Pending *into, Pending other)
 {
-    *into = forked(*into);
     into->reaches_loop_top |= other.reaches_loop_top;
-    if (into->touches.items == other.touches.items && into->touches.count >= other.touches.count)
+    /* Of two lists in one place, the shorter is the start of the longer. */
+    bool are_in_one_place = into->touches.items == other.touches.items;
+    if (are_in_one_place && other.touches.count > into->touches.count)
+        into->touches = other.touches;
+    *into = forked(*into);
+    if (are_in_one_place)
         return;
     int same = 0;
     while (same < other.touches.count && same < into->touches.count &&

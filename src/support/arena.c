@@ -23,10 +23,11 @@ enum { GUARD_BYTES = 0 };
 enum {
     ALIGNMENT = _Alignof(max_align_t),
     FIRST_CHUNK = 64 << 10,
-    IN_SMALL_PAGES =
-        192 << 10, /* past this, clearing a large page costs less than faults on small ones */
+    /* Past this, clearing a large page costs less than the faults on small ones. */
+    IN_SMALL_PAGES = 192 << 10,
     LARGE_PAGE = 2 << 20,
     LARGEST_CHUNK = 8 << 20,
+    LARGEST_SCRATCH_CHUNK = 512 << 10,
 };
 
 /* The chunks after the current one are spare, and zeroed. */
@@ -63,7 +64,6 @@ void arena_abandon(Arena *arena)
 
 void arena_free(Arena *arena)
 {
-
     while (arena->first) {
         ArenaChunk *following = arena->first->following;
         free(arena->first);
@@ -74,7 +74,6 @@ void arena_free(Arena *arena)
 
 void ask_for_large_pages(void *memory, size_t size)
 {
-
     size_t before_first = -(uintptr_t)memory % LARGE_PAGE;
     if (size >= before_first + LARGE_PAGE)
         madvise((char *)memory + before_first, (size - before_first) / LARGE_PAGE * LARGE_PAGE,
@@ -88,7 +87,8 @@ static size_t rounded_up(size_t size, size_t multiple)
 
 static ArenaChunk *chunk_new(Arena *arena, size_t needed)
 {
-    size_t size = arena->reserved < LARGEST_CHUNK ? arena->reserved + FIRST_CHUNK : LARGEST_CHUNK;
+    size_t largest = arena->owner ? LARGEST_SCRATCH_CHUNK : LARGEST_CHUNK;
+    size_t size = arena->reserved < largest ? arena->reserved + FIRST_CHUNK : largest;
     if (size < needed)
         size = needed;
     bool has_large_pages =

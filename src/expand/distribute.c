@@ -148,9 +148,11 @@ static const Stmt *distribute_outer(Distribution *distribution, const Stmt *loop
                                 QUOTE_EXPR(unit, "($1)$2 * $3", packed > 1 ? base->type : TYPE_INT,
                                            mapping->blocks, packed),
                                 expr_int(unit, 1), copies);
-    /* A host that counts the iterations starts no block that has none. */
+    /* A host that counts the iterations starts no block that has none. Only direct kernels gain
+     * from knowing that; tuned stencils run slower for it. */
     const Expr *counted = expander->shape.outer[dim].count;
-    striding.is_entered = counted && expr_equal(counted, loop->trips);
+    striding.is_entered =
+        layout_is_direct(&expander->options->layout) && counted && expr_equal(counted, loop->trips);
     return stmt_make(unit, striding);
 }
 

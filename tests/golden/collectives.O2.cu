@@ -393,9 +393,8 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_tuned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
-  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  do {
+  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i + 1792 < n) {
@@ -411,7 +410,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_tuned(
         }
       }
     }
-  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 2047) / 2048);
+  }
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -426,9 +425,8 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
     float *result,
     char *scratch) {
   float result_part = -okl_infinity;
-  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  do {
+  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 4 * (int)threadIdx.x;
     if (i + 3075 < n) {
@@ -455,7 +453,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_largest_0_aligned(
         }
       }
     }
-  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 4095) / 4096);
+  }
   float result_total = okl_reduce<okl_greatest, true>(result_part, -okl_infinity, (int)threadIdx.x, 256, 256);
   bool finishes = okl_grid_reduce<okl_greatest, 4096>(&result_total, -okl_infinity, scratch, 0, (int)blockIdx.x, (int)gridDim.x, 256);
   if (finishes) {
@@ -501,9 +499,8 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_tuned(const int 
     bins_in_block[bin] = 0;
   }
   __syncthreads();
-  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  do {
+  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 2047) / 2048; i_tile_block += (int)gridDim.x) {
     const int i_tile = 2048 * i_tile_block;
     const int i = i_tile + (int)threadIdx.x;
     if (i + 1792 < n) {
@@ -524,7 +521,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_tuned(const int 
         }
       }
     }
-  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 2047) / 2048);
+  }
   __syncthreads();
   for (int bin = (int)threadIdx.x; bin < 16; bin += 256) {
     if (bins_in_block[bin] != 0) {
@@ -540,9 +537,8 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
     bins_in_block[bin] = 0;
   }
   __syncthreads();
-  int i_tile_block = (int)blockIdx.x;
   #pragma unroll 1
-  do {
+  for (int i_tile_block = (int)blockIdx.x; i_tile_block < ((long long)n + 4095) / 4096; i_tile_block += (int)gridDim.x) {
     const int i_tile = 4096 * i_tile_block;
     const int i = i_tile + 16 * (int)threadIdx.x;
     if (i + 15 < n) {
@@ -560,7 +556,7 @@ extern "C" __global__ void __launch_bounds__(256) _occa_count_0_aligned(const in
         }
       }
     }
-  } while ((i_tile_block += (int)gridDim.x) < ((long long)n + 4095) / 4096);
+  }
   __syncthreads();
   for (int bin = (int)threadIdx.x; bin < 16; bin += 256) {
     if (bins_in_block[bin] != 0) {

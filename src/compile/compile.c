@@ -20,9 +20,9 @@ static const Stmt *lower_launch(Rewriter *rewriter, const Stmt *stmt)
     if (stmt->kind != STMT_LAUNCH)
         return NULL;
     const Nest *nest = stmt->launch->nest;
-    ArenaMark mark = arena_mark(unit->scratch);
-    NestDecision decision = decide_nest(unit, nest, lowering->options);
-    arena_rewind(mark);
+    NestDecision decision = {0};
+    BORROWING (unit->scratch)
+        decision = decide_nest(unit, nest, lowering->options);
     const Stmt *choice = NULL;
     PUSH(unit->arena, lowering->compiled->decisions, decision);
     for (int i = decision.variants.count; i--;) {

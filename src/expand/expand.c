@@ -120,8 +120,8 @@ static Expanded expanded(Unit *unit, const Nest *nest, const ExpandOptions *opti
 
 Expanded expand_nest(Unit *unit, const Nest *nest, const ExpandOptions *options)
 {
-    ArenaMark mark = arena_mark(unit->scratch);
-    Expanded result = expanded(unit, nest, options);
-    arena_rewind(mark);
+    Expanded result = {0};
+    BORROWING (unit->scratch)
+        result = expanded(unit, nest, options);
     return result;
 }

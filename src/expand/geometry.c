@@ -261,10 +261,9 @@ static void choose_block(Expander *expander, const Stmt *nest)
 static Axes reduced_outer_axes(Unit *unit, const Stmt *nest)
 {
     Axes axes = 0;
-    if (nest->contains & CONTAINS(STMT_COMBINE))
-        EACH_STMT (stmt, unit, nest)
-            if (stmt->kind == STMT_COMBINE)
-                axes |= stmt->combine.axes & AXES_OUTER;
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS(STMT_COMBINE))
+        if (stmt->kind == STMT_COMBINE)
+            axes |= stmt->combine.axes & AXES_OUTER;
     return axes;
 }
 

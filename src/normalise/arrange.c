@@ -176,7 +176,7 @@ const Stmt *arrange_loops(Unit *unit, const Stmt *body)
 {
     body = rewrite_stmt(&(Rewriter){unit, NULL, lift_tiles, CONTAINS(STMT_PARALLEL)}, body);
     EACH_STMT_CONTAINING (stmt, unit, body, CONTAINS_OUTER) {
-        if (!stmt_is_level(stmt, LEVEL_INNER) || !(stmt->contains & CONTAINS_OUTER))
+        if (!stmt_is_level(stmt, LEVEL_INNER))
             continue;
         EACH_STMT (part, unit, stmt)
             if (stmt_is_level(part, LEVEL_OUTER))

@@ -55,10 +55,9 @@ static StmtList updates_of(Unit *unit, const Stmt *atomic)
 
 bool atomics_need_lock(Unit *unit, const Stmt *code)
 {
-    if (code->contains & CONTAINS(STMT_ATOMIC))
-        EACH_STMT (stmt, unit, code)
-            if (stmt->kind == STMT_ATOMIC && !updates_of(unit, stmt).count)
-                return true;
+    EACH_STMT_CONTAINING (stmt, unit, code, CONTAINS(STMT_ATOMIC))
+        if (stmt->kind == STMT_ATOMIC && !updates_of(unit, stmt).count)
+            return true;
     return false;
 }
 

@@ -102,8 +102,7 @@ static void check_collective(Unit *unit, const Stmt *stmt)
 
 void check_collectives(Unit *unit, const Stmt *nest)
 {
-    if (nest->contains & (CONTAINS(STMT_REDUCE) | CONTAINS(STMT_SCAN)))
-        EACH_STMT (stmt, unit, nest)
-            if (stmt->kind == STMT_REDUCE || stmt->kind == STMT_SCAN)
-                check_collective(unit, stmt);
+    EACH_STMT_CONTAINING (stmt, unit, nest, CONTAINS(STMT_REDUCE) | CONTAINS(STMT_SCAN))
+        if (stmt->kind == STMT_REDUCE || stmt->kind == STMT_SCAN)
+            check_collective(unit, stmt);
 }

@@ -92,8 +92,7 @@ static inline Token peek(Parser *parser, int ahead)
 
 static bool peeks(Parser *parser, int ahead, const char *spellings)
 {
-    const char *text = peek(parser, ahead).name->text;
-    return strchr(spellings, *text) && is_one_of(text, spellings);
+    return is_one_of(peek(parser, ahead).name->text, spellings);
 }
 
 static bool follows_type(const Parser *parser)

@@ -19,7 +19,8 @@ Use use_in(const Lifetime *lifetime, const Stmt *stmt)
             continue;
         use.reads |= access.reads;
         use.writes |= access.writes;
-        *(access.update == OP_NONE ? &use.is_plain : &use.is_atomic) = true;
+        use.is_plain |= access.update == OP_NONE;
+        use.is_atomic |= access.update != OP_NONE;
     }
     return use;
 }

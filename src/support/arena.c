@@ -1,5 +1,7 @@
 #include "support/arena.h"
 
+#include "support/numbers.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,11 +82,6 @@ void ask_for_large_pages(void *memory, size_t size)
                 MADV_HUGEPAGE);
 }
 
-static size_t rounded_up(size_t size, size_t multiple)
-{
-    return (size + multiple - 1) / multiple * multiple;
-}
-
 static ArenaChunk *chunk_new(Arena *arena, size_t needed)
 {
     size_t largest = arena->owner ? LARGEST_SCRATCH_CHUNK : LARGEST_CHUNK;
@@ -93,13 +90,13 @@ static ArenaChunk *chunk_new(Arena *arena, size_t needed)
         size = needed;
     bool has_large_pages =
         !arena->owner && arena->reserved >= IN_SMALL_PAGES && needed < LARGEST_CHUNK;
-    size_t alignment = has_large_pages ? LARGE_PAGE : ALIGNMENT;
-    size = rounded_up(size, alignment);
+    int alignment = has_large_pages ? LARGE_PAGE : ALIGNMENT;
+    size = (size_t)round_up((int64_t)size, alignment);
     size_t whole = sizeof(ArenaChunk) + alignment + size;
     ArenaChunk *chunk = arena->owner ? arena_alloc(arena->owner, whole) : calloc(1, whole);
     if (!chunk)
         longjmp(*arena->escape, ARENA_EXHAUSTED);
-    chunk->start = (char *)rounded_up((uintptr_t)chunk->bytes, alignment);
+    chunk->start = (char *)round_up((intptr_t)chunk->bytes, alignment);
     chunk->end = chunk->start + size;
     if (has_large_pages)
         ask_for_large_pages(chunk->start, size);
@@ -126,7 +123,7 @@ static void move_to_next_chunk(Arena *arena, size_t needed)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    size_t taken = rounded_up(size, ALIGNMENT) + GUARD_BYTES;
+    size_t taken = (size_t)round_up((int64_t)size, ALIGNMENT) + GUARD_BYTES;
     if (!arena->current || taken > (size_t)(arena->end - arena->next))
         move_to_next_chunk(arena, taken);
     void *bytes = arena->next;

@@ -90,8 +90,11 @@ bool starts_with(const char *string, const char *prefix)
 
 bool is_one_of(const char *word, const char *words)
 {
+    /* Mostly not even its first character is there. */
+    if (!*word || !strchr(words, *word))
+        return false;
     size_t length = strlen(word);
-    for (const char *at = words; length && (at = strstr(at, word)); ++at)
+    for (const char *at = words; (at = strstr(at, word)); ++at)
         if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
     return false;

@@ -44,20 +44,22 @@ static void set_constant(Expr *expr, Scalar value)
 
 const Expr *expr_number(Unit *unit, Scalar value, const char *spelling)
 {
+    bool is_small =
+        !spelling && value.kind == SCALAR_I32 && value.value.u < COUNT_OF(unit->small_ints);
+    const Expr *latest = is_small ? unit->small_ints[value.value.u] : NULL;
+    if (latest && memcmp(&latest->span, &unit->span, sizeof(Span)) == 0)
+        return latest;
     Expr *expr = make(unit, EXPR_NUMBER, type_scalar(value.kind), 0, NULL);
     expr->spelling = spelling;
     set_constant(expr, value);
+    if (is_small)
+        unit->small_ints[value.value.u] = expr;
     return expr;
 }
 
 const Expr *expr_int(Unit *unit, int64_t value)
 {
-    if (value < 0 || value >= COUNT_OF(unit->small_ints))
-        return expr_number(unit, scalar_int(value), NULL);
-    const Expr **latest = &unit->small_ints[value];
-    if (!*latest || memcmp(&(*latest)->span, &unit->span, sizeof(Span)) != 0)
-        *latest = expr_number(unit, scalar_int(value), NULL);
-    return *latest;
+    return expr_number(unit, scalar_int(value), NULL);
 }
 const Expr *expr_bool(Unit *unit, bool value)
 {

@@ -161,5 +161,6 @@ bool polynomial_is_constant(Polynomial polynomial, int64_t *value)
 
 bool polynomial_is_zero(Polynomial polynomial)
 {
-    return !polynomial.is_unknown && !polynomial.terms.count && !polynomial.constant;
+    int64_t value = 0;
+    return polynomial_is_constant(polynomial, &value) && !value;
 }

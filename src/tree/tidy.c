@@ -37,12 +37,6 @@ static const Expr *gather_constants(Unit *unit, const Expr *sum)
                  : rest;
 }
 
-static const Expr *plain_number(Unit *unit, Scalar value)
-{
-    return value.kind == SCALAR_I32 ? expr_int(unit, value.value.i)
-                                    : expr_number(unit, value, NULL);
-}
-
 const Expr *expr_tidy(Unit *unit, const Expr *expr)
 {
     if (expr->kind == EXPR_CONDITIONAL && expr->test->is_constant &&
@@ -53,13 +47,13 @@ const Expr *expr_tidy(Unit *unit, const Expr *expr)
         expr->type->kind != TYPE_UNKNOWN)
         return expr;
     if (expr->is_constant)
-        return expr->count ? plain_number(unit, expr->value) : expr;
+        return expr->count ? expr_number(unit, expr->value, NULL) : expr;
     if (expr->kind != EXPR_BINARY)
         return expr;
     if (expr->op == OP_MUL && type_is_integer(expr->type) &&
         !(expr->holds & (HAS_WRITE | HAS_CALL)) &&
         (expr_is(expr->left, 0) || expr_is(expr->right, 0)))
-        return plain_number(unit, (Scalar){.kind = expr->type->scalar});
+        return expr_number(unit, (Scalar){.kind = expr->type->scalar}, NULL);
     if (is_neutral(expr->op, expr->right, true) && type_matches(expr->left->type, expr->type))
         return expr->left;
     if (is_neutral(expr->op, expr->left, false) && type_matches(expr->right->type, expr->type))

@@ -10,11 +10,7 @@ static void push(Walk *walk, const void *first, int count)
 /* NULL for a part that is absent. */
 static const void *pop(Walk *walk)
 {
-    enum { AHEAD = 8 };
     Siblings *siblings = &LAST(walk->stack);
-    /* The items of a long block lie far apart, and would each be waited for in turn. */
-    if (siblings->end - siblings->next > AHEAD)
-        __builtin_prefetch(siblings->next[AHEAD]);
     walk->stack.count -= siblings->next + 1 == siblings->end;
     return *siblings->next++;
 }
